@@ -18,12 +18,25 @@ NETWORKS: dict[str, Callable[[], ww.Network]] = {
     "SCCP 4(a)": lambda: ww.paper_network("4a", rng=1),
     "small world": lambda: ww.Network.from_networkx(nx.watts_strogatz_graph(10_000, 10, 0.1, 1)),
 }
-UNTUNED: dict[str, Callable[[], ww.Network]] = {
+OTHERS: dict[str, Callable[[], ww.Network]] = {
     "GrQc": lambda: ww.read_network(data("formats/CA-GrQc.txt")),
     "Congress": lambda: ww.read_network(data("congress.edgelist"), directed=True),
     "Barabási–Albert, 1M": lambda: ww.barabasi_albert_network(1_000_000, 3, rng=1),
 }
+# Tune nothing on these, so that they stay a fair test.
+UNTUNED: dict[str, Callable[[], nx.Graph]] = {
+    "geometric": lambda: nx.random_geometric_graph(20_000, 0.014, seed=1),
+    "block model": lambda: nx.random_partition_graph([500] * 20, 0.024, 0.0003, seed=1),
+    "power law": lambda: nx.expected_degree_graph(
+        2.7 * (np.arange(1, 30_001) / 30_000) ** (-2 / 3), seed=1, selfloops=False
+    ),
+}
 PROBABILITIES = ("weighted cascade", "trivalency", "five classes", "p = 0.2")
+UNTUNED_PROBABILITIES = ("weighted cascade", "trivalency", "small mixed", "p = 0.05", "p = 0.2")
+WEIGHTS: dict[str, Callable[[np.random.Generator, int], np.ndarray]] = {
+    "trivalency": lambda rng, arcs: rng.choice([0.1, 0.01, 0.001], arcs),
+    "small mixed": lambda rng, arcs: rng.uniform(0, 0.02, arcs),
+}
 
 
 def one_attempt(
@@ -32,16 +45,16 @@ def one_attempt(
     """An independent cascade from a fixed set of random seeds."""
     rng = np.random.default_rng(1)
     cascade = ww.Cascade(seeds=rng.choice(network.ids, n_seeds, replace=False), attempts=1)
-    if probabilities == "trivalency":
+    if probabilities in WEIGHTS:
         ends = network.ids[network.senders], network.ids[network.receivers]
-        weights = rng.choice([0.1, 0.01, 0.001], len(network.receivers))
+        weights = WEIGHTS[probabilities](rng, len(network.receivers))
         weighted = ww.Network.from_links(*ends, weights, directed=True, users=network.ids)
         return weighted, cascade.replace(probability="weight")
     if probabilities == "five classes":
         return network, cascade.replace(p_cc=0.06, p_cp=0.04, p_pp0=0.03, p_pp1=0.01, p_pc=0.001)
-    return network, cascade.replace(
-        probability=0.2 if "0.2" in probabilities else "weighted-cascade"
-    )
+    if probabilities == "weighted cascade":
+        return network, cascade.replace(probability="weighted-cascade")
+    return network, cascade.replace(probability=float(probabilities.removeprefix("p = ")))
 
 
 def cynetdiff(network: ww.Network, cascade: ww.Cascade) -> Callable[[int], float]:
