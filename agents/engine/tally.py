@@ -28,16 +28,16 @@ def grid_slot(step: int) -> int:
 
 
 @lean
-def run_once(plan: Plan, run_key: int, run: Run, in_waves: bool) -> int:
+def run_once(plan: Plan, run_key: int, run: Run, in_waves: bool | None) -> int:
     """Put one run's adopters in ``run.order`` and ``run.steps``, and return how many there are."""
-    if in_waves:
-        return spread_in_waves(plan, run_key, run)
-    return forget(plan, run, spread(plan, run_key, run))
+    if in_waves is None:  # which Numba settles before it compiles the other branch
+        return forget(plan, run, spread(plan, run_key, run))
+    return spread_in_waves(plan, run_key, run)
 
 
 @lean
 def reach_of_runs(
-    plan: Plan, rng: int, first: int, reach: np.ndarray, run: Run, in_waves: bool
+    plan: Plan, rng: int, first: int, reach: np.ndarray, run: Run, in_waves: bool | None
 ) -> None:
     """Fill ``reach`` with the final sizes of the runs from ``first`` on."""
     for index in range(len(reach)):
@@ -50,7 +50,7 @@ def firings_of_runs(
 ) -> None:
     """Fill ``steps``, by run from ``first`` on, with when each of ``triggers`` would fire."""
     for index in range(len(steps)):
-        count = run_once(plan, subkey(rng, first + index), run, False)
+        count = run_once(plan, subkey(rng, first + index), run, None)
         for place in range(len(triggers)):
             adopters, window = triggers[place, 0], triggers[place, 1]
             steps[index, place] = trigger_tick(run.steps[:count], adopters, window)
@@ -74,7 +74,7 @@ def tally_runs(
     rng: int,
     first: int,
     run: Run,
-    in_waves: bool,
+    in_waves: bool | None,
     records: Records,
     measures: np.ndarray,
     ends: np.ndarray,

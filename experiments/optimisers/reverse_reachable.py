@@ -42,7 +42,7 @@ def sample_sets(
     rng: int,
     first: int,
     run: Run,
-    in_waves: bool,
+    in_waves: bool | None,
     sizes: np.ndarray,
     members: np.ndarray,
 ) -> int:

@@ -192,7 +192,7 @@ class _Sets:
                 while first < stop:
                     part = sizes[first - have : stop - have]
                     made = reverse_reachable.sample_sets(
-                        plan, self.background, self.rng, first, run, in_waves, part, room
+                        plan, self.background, self.rng, first, run, in_waves or None, part, room
                     )
                     chunks[first] = room[: part[:made].sum()].copy()
                     first += made

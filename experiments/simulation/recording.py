@@ -176,7 +176,7 @@ class Recorder(_Recorder):
                     self.rng,
                     start,
                     self.run,
-                    self.in_waves,
+                    self.in_waves or None,
                     self.records,
                     measures[rows],
                     ends[rows],

@@ -80,7 +80,7 @@ def sample_reach(
 
         def sample(first: int, stop: int) -> None:
             for own, start, end in plans.stretches(first, stop, run):
-                reach_of_runs(own, rng, start, reach[start:end], run, in_waves)
+                reach_of_runs(own, rng, start, reach[start:end], run, in_waves or None)
 
         return sample
 
