@@ -1,6 +1,7 @@
 """The decorator that turns a rule into cached machine code which runs without the GIL."""
 
 import contextlib
+import copy
 import functools
 import hashlib
 import logging
@@ -14,7 +15,10 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
+from numba.core.registry import CPUDispatcher
 from numba.core.sigutils import normalize_signature
+
+from wellworn.agents.engine.linking import as_one_program
 
 log = logging.getLogger("wellworn.compiling")
 
@@ -23,10 +27,8 @@ _IMPORT = re.compile(rb"^(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile ``function`` on its first call, and keep the code on disk for later processes."""
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    with contextlib.suppress(RuntimeError, OSError):  # no source or nowhere to write: no cache
-        compiled._cache = _Cache(function)
-    return compiled
+    usual = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return _Kernel(function, targetoptions=usual | options)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -52,8 +54,47 @@ def as_c_function(function: Callable[..., Any], signature: str) -> Any:
     compiled = CFunc(function, normalize_signature(signature), locals={}, options={})
     with contextlib.suppress(RuntimeError, OSError):
         compiled._cache = _Cache(function)
-    compiled.compile()
+    with as_one_program():
+        compiled.compile()
     return compiled
+
+
+class _Kernel(CPUDispatcher):
+    """A function as Python calls it. Other kernels call its :class:`_Callee`."""
+
+    def __init__(self, function: Any, locals: Any = None, targetoptions: Any = None) -> None:
+        super().__init__(function, locals, targetoptions)
+        with contextlib.suppress(RuntimeError, OSError):  # no source or nowhere to write: no cache
+            self._cache = _Cache(function)
+
+    def compile(self, signature: Any) -> Any:
+        with as_one_program():
+            return super().compile(signature)
+
+    @functools.cached_property
+    def _callee(self) -> "_Callee":
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        callee = _Callee(self.py_func, targetoptions=options)
+        callee._cache = copy.copy(self._cache)
+        callee._cache.role = "callee"
+        return callee
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.types.Dispatcher(self._callee)
+
+
+class _Callee(CPUDispatcher):
+    """A function as kernels call it: with no wrapper, and compiled once for all constants."""
+
+    def compile(self, signature: Any) -> Any:
+        with as_one_program():
+            return super().compile(signature)
+
+    def get_call_template(self, given: Any, named: Any) -> Any:
+        plain = numba.types.unliteral
+        named = {name: plain(kind) for name, kind in named.items()}
+        return super().get_call_template(tuple(map(plain, given)), named)
 
 
 class _Cache(FunctionCache):
@@ -63,13 +104,15 @@ class _Cache(FunctionCache):
     through imports, so the key covers each of our files that this one imports, however indirectly.
     """
 
+    role = "entry"
+
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         # Now, not at the first call: by then the files may differ from the code that was imported.
         self._sources = checksum_with_imports(function.__code__.co_filename)
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
-        return (*super()._index_key(signature, codegen), self._sources)
+        return (*super()._index_key(signature, codegen), self._sources, self.role)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

@@ -1,8 +1,15 @@
+import gc
 import os
 import subprocess
 import sys
 
+import numba
+import numpy as np
 import pytest
+from numba.core.codegen import JITCodeLibrary
+
+from wellworn.agents.engine.compiling import kernel
+from wellworn.agents.engine.draws import subkey
 
 KERNEL = "from wellworn.agents.engine.compiling import kernel\n"
 PAIR = "from typing import NamedTuple\nclass Pair(NamedTuple):\n    {}: int\n    {}: int\n"
@@ -69,3 +76,26 @@ def test_a_cache_that_names_a_class_which_has_moved_is_rebuilt(run):
     renamed = FILES["pair"].replace("Pair", "Couple")
     outer = FILES["outer"].replace("import Pair", "import Couple as Pair")
     assert run(pair=renamed, outer=outer) == "2 1 1 1 compiled"
+
+
+def test_what_kernels_call_is_compiled_once_and_made_machine_code_only_with_them(capsys):
+    @kernel
+    def inner(number):
+        print("given", number)
+        return 2 * number
+
+    @kernel
+    def outer():
+        return inner(1) + inner(2)
+
+    assert outer() == 6 and capsys.readouterr().out == "given 1\ngiven 2\n"
+    (callee,) = inner._callee.overloads.values()
+    assert not inner.overloads and not callee.library._called
+    assert inner(4) == 8
+
+
+def test_other_peoples_numba_code_is_compiled_as_ever_and_can_call_kernels():
+    assert kernel(lambda size: np.ones(size, np.int16).sum())(3) == 3
+    theirs = numba.njit(lambda size: np.ones(size, np.int16).sum() + subkey(1, size))
+    assert theirs(3) == 3 + subkey(1, 3)
+    assert type(theirs.overloads[(numba.int64,)].library) is JITCodeLibrary and gc.isenabled()
