@@ -1,54 +1,81 @@
-"""A tour of the whole product on a generated network."""
+"""The demo: investigate a made-up log, and run an agent class on the network that it shows."""
 
-from wellworn.environments.interventions.interventions import BlockUsers
-from wellworn.environments.interventions.on_links import CutLinks
-from wellworn.environments.model.model import SocialModel
-from wellworn.environments.network.generators import sccp_network
-from wellworn.environments.settings.cascade import Cascade
-from wellworn.environments.settings.hashtags import Hashtags
-from wellworn.environments.settings.reinforcement import Reinforcement
+import shutil
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import loky
+
+from wellworn.environments.files.export import write_network
+from wellworn.environments.files.output import write_csv
+from wellworn.environments.network.network import Network
 from wellworn.experiments.combined import Combined
-from wellworn.experiments.metrics.description import GeneratedNetwork
-from wellworn.experiments.routes.find import find_routes
+from wellworn.experiments.demo_log import FirstLook, planted_and_found, stop_compiling
+from wellworn.experiments.example_log import planted_log
+from wellworn.experiments.simulation.sampling import sample_reach
 from wellworn.experiments.simulation.whatif import compare
 
-ROUTES_CUT, USERS_BLOCKED, START = 1000, 20, 50
+LOG, NETWORK, AGENT = "reposts.csv", "network.csv", "agent.py"
+RUNS = 500
 
 
-def demo(rng: int) -> Combined:
-    """Grow a network, wear routes into it, find them again, and try to contain a meme on it."""
-    grown = sccp_network(communities=6, arrivals=[300, 250, 200, 150, 120, 80], rng=rng)
-    model = SocialModel(
-        grown,
-        reinforcement=Reinforcement(rounds=100, interactions=50, baseline=0, topics=2),
-        spread=Hashtags(n_hashtags=12),
-        rng=rng,
-    )
-    model.run_model()
-    network, found = model.network, find_routes(model.events, rng=rng)
+class Demo(Combined):
+    """The demo's results, and the files with which to go on from them."""
 
-    graph, pairs = (
-        network.to_networkx(),
-        zip(found.routes.sender, found.routes.receiver, strict=True),
-    )
-    routes = [pair for pair in pairs if graph.has_edge(*pair)]  # a noisy hop may follow no link
-    responses = {
-        f"cut the top {ROUTES_CUT:,} routes": CutLinks(routes[:ROUTES_CUT], at=START),
-        f"block the top {USERS_BLOCKED} hubs": BlockUsers("degree", count=USERS_BLOCKED, at=START),
+    def __init__(self, *arguments: Any, files: dict[str, Callable[[Path], Any]]) -> None:
+        super().__init__(*arguments)
+        self._files = files
+
+    def exports(self) -> dict[str, Callable[[Path], Any]]:
+        return super().exports() | self._files
+
+
+def demo(agent: Any, rng: int) -> Demo:
+    """Make up a log, find what was planted in it, and spread a rumour among ``agent``'s users.
+
+    Args:
+        agent: The module that defines ``Reader``, ``RUMOUR`` and ``SCENARIOS``.
+        rng: The seed.
+    """
+    planted = planted_log(rng)
+    events = planted.events
+    links = events[["sender", "receiver"]].drop_duplicates()
+    network = Network.from_links(links.sender, links.receiver, directed=True)
+    pool = loky.ProcessPoolExecutor(1, initializer=stop_compiling)  # works while this compiles
+    try:
+        looking = pool.submit(FirstLook, events, rng)
+        what_if = compare(
+            network, agent.RUMOUR, agent.SCENARIOS, RUNS, user_class=agent.Reader, rng=rng
+        )
+        found = looking.result()
+    finally:
+        pool.shutdown(kill_workers=True)
+
+    headline = [
+        f"All of this is made up: a log of {len(events):,} posts of {events.story.nunique()} "
+        "stories, with superspreaders, camps and a coordinated ring planted in it.",
+        *planted_and_found(planted, found),
+        _speed(network, agent, rng),
+        f"The log is saved as {LOG}. `wellworn investigate` on it adds routes, a forecast, and "
+        "what would have helped.",
+    ]
+    files: dict[str, Callable[[Path], Any]] = {
+        LOG: partial(write_csv, events),
+        NETWORK: partial(write_network, network),
+        AGENT: partial(shutil.copyfile, agent.__file__),
     }
-    meme = Cascade(seeding="core", n_seeds=3, steps=500, tie_strength=True)
-    what_if = compare(network, meme, responses, rng=rng)
+    questions = {"what-if": f"What would stop a rumour among the agents of {AGENT}?"}
+    return Demo({"log": found, "what-if": what_if}, "Demo", headline, questions, files=files)
 
-    reach = what_if.reach.mean()
-    effects = [f"{reach[name]:,.0f} if we {name}" for name in responses]
-    headline = (
-        f"Hashtags share routes {found.lift:.1f} times as much as popularity explains. A meme "
-        f"reaches {reach['baseline']:,.0f} of {network.n_users:,} users: {', and '.join(effects)}."
+
+def _speed(network: Network, agent: Any, rng: int) -> str:
+    started = time.perf_counter()
+    sample_reach(network, agent.RUMOUR, RUNS, user_class=agent.Reader, rng=rng, threads=1)
+    return (
+        f"The agent in {AGENT} is an ordinary Python class. Compiled, it made {RUNS} runs of "
+        f"{agent.RUMOUR.steps} steps among {network.n_users} users in "
+        f"{time.perf_counter() - started:.2f} s, on one core."
     )
-    story = (
-        "This is a generated SCCP network. Its users wore in ties on two topics, and "
-        f"{len(model.hashtags)} hashtags walked those ties. The routes were found from the reposts "
-        f"alone. Both interventions start at step {START}."
-    )
-    parts = {"routes": found, "spread": what_if.baseline, "what-if": what_if}
-    return Combined({"network": GeneratedNetwork(network), **parts}, "Demo", [headline, story])

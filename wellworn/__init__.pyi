@@ -36,6 +36,7 @@ from .environments.settings.cascade import Cascade as Cascade
 from .environments.settings.hashtags import Hashtags as Hashtags
 from .environments.settings.learned_cascade import LearnedCascade as LearnedCascade
 from .environments.settings.reinforcement import Reinforcement as Reinforcement
+from .experiments.example_log import example_log as example_log
 from .experiments.explanations import Caption as Caption
 from .experiments.explanations import Detail as Detail
 from .experiments.explanations import Doubt as Doubt

@@ -32,12 +32,16 @@ def run(cli, monkeypatch):
     shutil.copy(STORED / "links.csv", ".")
     ww.Study({"file": "links.csv"}, ww.Cascade(), runs=3, rng=1).save("study.toml")
     monkeypatch.setattr(plots, "built_in", lambda _: {})  # they take most of the time
-    monkeypatch.setattr("wellworn.experiments.demo.demo", lambda rng: small_result())
+    monkeypatch.setattr("wellworn.experiments.demo.demo", lambda *_: small_demo())
     return lambda line: cli(*line.split())[::2]
 
 
 def small_result():
     return ww.describe(ww.read_network("links.csv"))
+
+
+def small_demo():
+    return Combined({"network": small_result()}, "Demo", ["A demo."])
 
 
 def contents(folder="."):
