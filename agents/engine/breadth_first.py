@@ -1,55 +1,121 @@
-"""One run of a one-attempt cascade, wave by wave. The same run as ``first_arrival``, but faster."""
+"""Runs of a one-attempt cascade, wave by wave. The same runs as ``first_arrival``, but faster.
+
+A breadth-first search over the arcs that transmit. A small wave would leave the processor waiting,
+for memory and at the ends of loops, so a *batch* of runs go side by side, each in a *lane*. They
+share one queue of *items*: ``user << shift | lane``. Coin flips make branches unpredictable, so
+every loop stores its item regardless, and advances the length only if the item is to be kept.
+"""
 
 import numpy as np
 
+from wellworn.agents.engine.bit_counts import leading_zeros
 from wellworn.agents.engine.compiling import lean
-from wellworn.agents.engine.first_arrival import Run
-from wellworn.agents.engine.link_draws import BATCH, BLOCK, flip_block
+from wellworn.agents.engine.draws import subkey
+from wellworn.agents.engine.link_draws import prefetch
+from wellworn.agents.engine.link_hash import BLOCK, LANES
 from wellworn.agents.engine.plan import MEME, Plan, links_key, pick_seeds
+from wellworn.agents.engine.wave_arrays import SENDERS, Arcs, Waves
+from wellworn.agents.engine.wave_stages import append_rest, flip_blocks, list_hits, sift
+
+ITEMS = 2**14  # in a batch, on average
 
 
 @lean
-def spread_in_waves(plan: Plan, run_key: int, run: Run) -> int:
-    """Fill ``run.order`` and ``run.steps``, and return how many adopted.
+def reach_in_waves(plan: Plan, rng: int, first: int, reach: np.ndarray, waves: Waves) -> None:
+    """Fill ``reach`` with the final sizes of the runs from ``first`` on."""
+    done = 0
+    while done < len(reach):
+        runs = spread_in_waves(plan, rng, first + done, len(reach) - done, waves)
+        for lane in range(runs):
+            reach[np.uint64(done + lane)] = waves.sizes[lane]
+        done += runs
 
-    A breadth-first search over the arcs that transmit. Coin flips make branches unpredictable, so
-    every loop stores its item regardless and advances the length only if the item is to be kept.
-    """
-    order, steps, marks, hits, spans = run.order, run.steps, run.marks, run.hits, run.spans
-    indptr, receivers, shares = plan.indptr, plan.receivers, plan.shares
-    thresholds, key = plan.thresholds[MEME], links_key(run_key, MEME)
-    count = pick_seeds(plan, run_key, order, marks)
-    for index in range(count):
-        marks[order[index]], steps[index] = 1, 0
-    sent, step = 0, 0
-    while sent < count and step < plan.horizon:
+
+@lean
+def spread_in_waves(plan: Plan, rng: int, first: int, most: int, waves: Waves) -> int:
+    """Make at most ``most`` runs from ``first`` on, fill ``waves.sizes``, and return how many."""
+    queue, marks, sizes, batch = waves.queue, waves.marks, waves.sizes, waves.batch[0]
+    shift = _choose_shift(waves)
+    runs, count, step = min(most, 1 << shift), 0, 0
+    for lane in range(runs):
+        key = links_key(subkey(rng, first + lane), MEME)
+        waves.keys[lane], waves.keys[LANES + lane] = key, key >> 32
+        sizes[lane] = max(len(waves.seeds) - 1, 0)  # packed seeds will be counted as one sender
+    arcs, senders, sent, end = waves.seeds_arcs, waves.lanes, 0, runs
+    if not len(waves.seeds):
+        for lane in range(runs):
+            seeds = queue[count:]
+            count += pick_seeds(plan, subkey(rng, first + lane), seeds, marks)
+            for index in range(plan.n_seeds):
+                seeds[index] = seeds[index] << shift | lane
+        for index in range(count):
+            marks[queue[index]] = 1
+        senders, end = queue, count
+    while sent < end and step < plan.horizon:
         step += 1
-        wave_end, n_spans, n_hits = count, 0, 0
-        while sent < wave_end or n_spans:
-            joining = min(wave_end - sent, len(spans) - n_spans)
-            for index in range(joining):
-                sender, row = order[np.uint32(sent + index)], np.uint32(n_spans)
-                spans[row, 0], spans[row, 1] = indptr[sender], indptr[sender + np.uint32(1)]
-                n_spans += spans[row, 0] < spans[row, 1]
-            sent += joining
-            unfinished = 0
-            for index in range(n_spans):  # one block of each sender's arcs
-                start, end = spans[index, 0], spans[index, 1]
-                n_hits = flip_block(
-                    key, start, end, thresholds, receivers, shares, hits, n_hits, False
-                )
-                row = np.uint32(unfinished)
-                spans[row, 0], spans[row, 1] = start + BLOCK, end
-                unfinished += start + BLOCK < end
-            n_spans = unfinished
-            if n_hits >= BATCH or (n_spans == 0 and sent == wave_end):
-                for index in range(n_hits):
-                    receiver = order[np.uint32(count)] = hits[index]
-                    count += 1 - marks[receiver]
-                    marks[receiver] = 1
-                n_hits = 0
-        for index in range(wave_end, count):
-            steps[np.uint32(index)] = step
+        waves.wave_starts[step] = start = count
+        count = _send(arcs, senders[sent:end], shift, waves, count)
+        arcs, senders, sent, end = waves.arcs, queue, start, count
+    waves.wave_starts[step + 1] = count
+    for item in senders[sent:end]:  # whom the horizon stopped; the rest were counted as they sent
+        sizes[item & (1 << shift) - 1] += 1
     for index in range(count):
-        marks[order[index]] = 0
+        marks[queue[index]] = 0
+    batch.first, batch.stop, batch.waves = first, first + runs, step + 1
+    batch.runs_so_far += runs
+    batch.items_so_far += count
+    return runs
+
+
+@lean
+def _choose_shift(waves: Waves) -> int:
+    """Make room for as many lanes as fill a batch, to judge by the runs so far."""
+    batch = waves.batch[0]
+    fitting = ITEMS * batch.runs_so_far // (batch.items_so_far + 1)
+    shift: int = 63 - leading_zeros(min(fitting, batch.runs_so_far, len(waves.sizes)) | 1)
+    for mark in range(2 if shift != batch.shift else 0):  # move the packed seeds' marks
+        for seed in waves.seeds:
+            waves.marks[seed << batch.shift : seed + 1 << batch.shift] = mark
+        batch.shift = shift
+    return shift
+
+
+@lean
+def _send(arcs: Arcs, senders: np.ndarray, shift: int, waves: Waves, count: int) -> int:
+    """Flip the arcs of a wave, queue whoever is newly hit, and return the queue's length.
+
+    Each stage is a short loop of its own, in which no turn waits for the one before.
+    """
+    indptr, receivers, thresholds, shares = arcs
+    blocks, long, hits, marks, queue = (
+        waves.blocks,
+        waves.long,
+        waves.hits,
+        waves.marks,
+        waves.queue,
+    )
+    n_long, done = 0, 0
+    while len(senders) or done < n_long:
+        listed = 0
+        if done == n_long:
+            listed = min(len(senders), SENDERS)
+            for index in range(listed):
+                item = np.int64(senders[index])
+                user, lane = np.uint64(item >> shift), item & (1 << shift) - 1
+                start, end = indptr[user], indptr[user + np.uint64(1)]
+                blocks[0, index], blocks[1, index] = start, end - start << shift | lane
+                waves.sizes[np.uint64(lane)] += 1
+            senders = senders[listed:]
+            n_long, done = sift(blocks, listed, BLOCK + 1 << shift, long), 0
+            listed = sift(blocks, listed, 1 << shift, blocks)
+        while done < n_long and listed < 2 * SENDERS:
+            at = np.uint64(done)
+            listed, done = append_rest(blocks, listed, long[0, at], long[1, at], shift), done + 1
+        flip_blocks(blocks, listed, shift, waves.keys, thresholds, shares)
+        listed = sift(blocks, listed, 1 << BLOCK, blocks)
+        for index in range(list_hits(blocks, listed, shift, receivers, hits)):
+            hit = queue[np.uint64(count)] = hits[index]
+            count += 1 - marks[hit]
+            marks[hit] = 1
+            prefetch(waves.arcs.indptr, hit >> shift)
     return count

@@ -10,6 +10,7 @@ import numpy as np
 from wellworn.agents.engine import x86_vectors
 from wellworn.agents.engine.compiling import inlined, lean
 from wellworn.agents.engine.link_hash import BATCH, BLOCK, DRAWS, LANES, ROOM, hash_link
+from wellworn.agents.engine.vector_code import INSTRUCTIONS
 
 __all__ = [
     "BATCH",
@@ -78,7 +79,7 @@ def prefetch(array: np.ndarray, at: int) -> None:
     """Say that ``array[at]`` is needed soon. It is only a hint, which plain Numba cannot give."""
 
 
-if x86_vectors.INSTRUCTIONS:
+if INSTRUCTIONS:
     flip_block = x86_vectors.flip_block
     flip_lanes = x86_vectors.flip_lanes
     prefetch = x86_vectors.prefetch

@@ -6,6 +6,7 @@ DRAWS = 2**31  # the number of different draws
 BLOCK = 16  # arcs flipped at once; arrays read in blocks end in this much padding
 BATCH = 2048  # arcs flipped before their hits are dealt with, so that the hits stay in cache
 ROOM = BATCH + 3 * BLOCK  # for a batch of hits and a last block; ``hits`` has twice this
+AHEAD = 32  # blocks between asking memory for their arcs and flipping them
 LANES = 64  # runs flipped at once
 
 WORD = 2**32 - 1

@@ -31,6 +31,7 @@ class Plan(NamedTuple):
     receivers: np.ndarray  # padded, like thresholds and shares
     chances: np.ndarray  # [kind, arc]: the probability of one attempt
     thresholds: np.ndarray  # [kind, arc]: draws below this succeed within all the attempts
+    alike: bool  # whether all the arcs have one threshold for the first meme
     shares: np.ndarray  # [2, arc]: which draw an arc uses, and where its share begins; or empty
     attempts: int
     fade: float  # the share by which each attempt is weaker than the last

@@ -1,16 +1,10 @@
-"""Many runs of one plan, keeping only what adds up: memory does not grow with runs × users."""
+"""Recording runs, keeping only what adds up: memory does not grow with runs × users."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.agents.engine.breadth_first import spread_in_waves
 from wellworn.agents.engine.compiling import lean
-from wellworn.agents.engine.draws import subkey
-from wellworn.agents.engine.first_arrival import Run, forget, spread
-from wellworn.agents.engine.plan import Plan
-from wellworn.agents.rules.policies import trigger_tick
-from wellworn.agents.rules.waiting import holding_time
 
 GROUPS = ("all", "core", "periphery")
 MEASURES = ("reach", "first", "t10", "t50", "t90", "half", "last")
@@ -27,35 +21,6 @@ def grid_slot(step: int) -> int:
     return step if step < EXACT else _first_at_least(GRID, step)
 
 
-@lean
-def run_once(plan: Plan, run_key: int, run: Run, in_waves: bool | None) -> int:
-    """Put one run's adopters in ``run.order`` and ``run.steps``, and return how many there are."""
-    if in_waves is None:  # which Numba settles before it compiles the other branch
-        return forget(plan, run, spread(plan, run_key, run))
-    return spread_in_waves(plan, run_key, run)
-
-
-@lean
-def reach_of_runs(
-    plan: Plan, rng: int, first: int, reach: np.ndarray, run: Run, in_waves: bool | None
-) -> None:
-    """Fill ``reach`` with the final sizes of the runs from ``first`` on."""
-    for index in range(len(reach)):
-        reach[index] = run_once(plan, subkey(rng, first + index), run, in_waves)
-
-
-@lean
-def firings_of_runs(
-    plan: Plan, rng: int, first: int, triggers: np.ndarray, steps: np.ndarray, run: Run
-) -> None:
-    """Fill ``steps``, by run from ``first`` on, with when each of ``triggers`` would fire."""
-    for index in range(len(steps)):
-        count = run_once(plan, subkey(rng, first + index), run, None)
-        for place in range(len(triggers)):
-            adopters, window = triggers[place, 0], triggers[place, 1]
-            steps[index, place] = trigger_tick(run.steps[:count], adopters, window)
-
-
 class Records(NamedTuple):
     """What runs are recorded in. All sums are integers, so their order cannot matter."""
 
@@ -69,47 +34,6 @@ class Records(NamedTuple):
 
 
 @lean
-def tally_runs(
-    plan: Plan,
-    rng: int,
-    first: int,
-    run: Run,
-    in_waves: bool | None,
-    records: Records,
-    measures: np.ndarray,
-    ends: np.ndarray,
-) -> tuple[int, int]:
-    """Make and record the runs from ``first`` on.
-
-    Args:
-        measures: Filled by [run, group, measure]; -1 for a step that never comes.
-        ends: If ``records.held`` is kept, gains by [run, meme] the reach and the last holders.
-
-    Returns:
-        How many runs were made before ``curves`` was full, and how many of its rows are used.
-    """
-    used = 0
-    for index in range(len(measures)):
-        if used + len(GRID) > len(records.curves):
-            return index, used
-        run_key = subkey(rng, first + index)
-        count = run_once(plan, run_key, run, in_waves)
-        used = record_run(
-            run.order, run.steps, count, first + index, records, measures[index], used
-        )
-        for place in range(count if len(records.held) else 0):
-            meme, step = run.memes[place], run.steps[place]
-            stops = step + holding_time(run_key, np.int64(run.order[place]), plan.recovery)
-            records.held[grid_slot(step), meme] += 1
-            ends[index, meme, 0] += 1
-            if stops <= plan.horizon:
-                records.held[grid_slot(stops), meme] -= 1
-            else:
-                ends[index, meme, 1] += 1
-    return len(measures), used
-
-
-@lean
 def record_run(
     order: np.ndarray,
     steps: np.ndarray,
@@ -120,32 +44,56 @@ def record_run(
     used: int,
 ) -> int:
     """Record the first adoptions of run ``number``. Returns how many rows of curves are used."""
-    by_user, by_step, timeline = records.by_user, records.by_step, records.timeline
-    rows, core, done, last_slot = 0, 0, 0, -1
+    length = timeline_of(order, steps, count, records)
+    measure_timeline(length, records, measures)
+    return int(record_timeline(length, number, records, used))
+
+
+@lean
+def timeline_of(order: np.ndarray, steps: np.ndarray, count: int, records: Records) -> int:
+    """Add a run's adoptions to ``by_user``, fill in its ``timeline``, and return its length."""
+    by_user, timeline = records.by_user, records.timeline
+    length, core, done = 0, 0, 0
     while done < count:
-        step, new_core, start = steps[done], 0, done
+        step = steps[done]
         while done < count and steps[np.uint32(done)] == step:
             user = order[np.uint32(done)]
             by_user[user, 0] += 1
             by_user[user, 1] += step & 0xFFFFFFFF
             by_user[user, 2] += step >> 32
-            new_core += records.is_core[user]
+            core += records.is_core[user]
             done += 1
-        slot = grid_slot(step)
-        by_step[slot, 0] += done - start
-        by_step[slot, 1] += new_core
-        by_step[slot, 2] += done - start - new_core
-        core += new_core
-        timeline[0, rows], timeline[1, rows], timeline[2, rows] = done, core, done - core
-        timeline[3, rows] = step
-        rows += 1
+        timeline[0, length], timeline[1, length], timeline[2, length] = done, core, done - core
+        timeline[3, length] = step
+        length += 1
+    return length
+
+
+@lean
+def record_timeline(length: int, number: int, records: Records, used: int) -> int:
+    """Add run ``number`` to ``by_step`` and ``curves``. Returns how many rows of those are used."""
+    by_step, timeline = records.by_step, records.timeline
+    adopters, core, last_slot = 0, 0, -1
+    for row in range(length):
+        slot = grid_slot(timeline[3, row])
+        new, new_core = timeline[0, row] - adopters, timeline[1, row] - core
+        adopters, core = adopters + new, core + new_core
+        by_step[np.uint64(slot), 0] += new
+        by_step[np.uint64(slot), 1] += new_core
+        by_step[np.uint64(slot), 2] += new - new_core
         if number < BAND_RUNS:
             used, last_slot = used + (slot != last_slot), slot
             point = records.curves[used - 1]
-            point[0], point[1], point[2], point[3] = number, slot, done, core
-    for group in range(len(GROUPS)):
-        measure_group(timeline[group, :rows], timeline[3], records.sizes[group], measures[group])
+            point[0], point[1], point[2], point[3] = number, slot, adopters, core
     return used
+
+
+@lean
+def measure_timeline(length: int, records: Records, measures: np.ndarray) -> None:
+    """Fill in a run's ``measures``, by group."""
+    timeline = records.timeline
+    for group in range(len(GROUPS)):
+        measure_group(timeline[group, :length], timeline[3], records.sizes[group], measures[group])
 
 
 @lean

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from wellworn.agents.engine.first_arrival import Run, new_run
+from wellworn.agents.engine.many_runs import firings_of_runs
 from wellworn.agents.engine.plan import NEVER, Plan, no_curbs
-from wellworn.agents.engine.tally import firings_of_runs
+from wellworn.agents.engine.wave_arrays import Waves
 from wellworn.environments.errors import InputError, whole
 from wellworn.environments.interventions.acts import (
     Correcting,
@@ -116,14 +117,14 @@ class Plans:
         return list(map(tuple, steps.tolist()))
 
     def stretches(
-        self, first: int, stop: int, arrays: Run, fired: np.ndarray | None = None
+        self, first: int, stop: int, arrays: Run | Waves, fired: np.ndarray | None = None
     ) -> Iterator[tuple[Plan, int, int]]:
         """Each plan among these runs, with its first run and its stop.
 
         ``arrays`` are those that the runs are made in, and are made ready for each plan. ``fired``
         is filled, by run and trigger, with the step at which it fires.
         """
-        if not (self._random or self._waiting):
+        if isinstance(arrays, Waves) or not (self._random or self._waiting):
             yield self.common, first, stop
             return
         runs = range(first, stop)
@@ -168,6 +169,7 @@ def make_plans(
         receivers=links.receivers,
         chances=links.chances,
         thresholds=links.thresholds,
+        alike=links.alike,
         shares=links.shares,
         attempts=links.attempts,
         fade=links.fade,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wellworn.agents.engine.link_draws import BLOCK, DRAWS
+from wellworn.agents.engine.plan import MEME
 from wellworn.agents.rules.waiting import attention
 from wellworn.environments.errors import MAX_STEP, InputError
 from wellworn.environments.network.columns import factor_column
@@ -25,6 +26,7 @@ class LinkProbabilities(NamedTuple):
     receivers: np.ndarray
     chances: np.ndarray
     thresholds: np.ndarray
+    alike: bool
     shares: np.ndarray
     attempts: int
     fade: float
@@ -78,6 +80,7 @@ def _work_out(network: Network, cascade: Cascade) -> LinkProbabilities:
         receivers=_padded(network.receivers),
         chances=chances,
         thresholds=_padded(np.rint(ever * DRAWS)),
+        alike=bool((ever[MEME] == ever[MEME, :1]).all()),
         shares=shares,
         attempts=attempts,
         fade=fade,

@@ -8,8 +8,9 @@ from wellworn.agents.engine.compiling import kernel, lean
 from wellworn.agents.engine.draws import Use, subkey, uniform
 from wellworn.agents.engine.first_arrival import Run
 from wellworn.agents.engine.link_draws import BLOCK
+from wellworn.agents.engine.many_runs import adopters_of_run
 from wellworn.agents.engine.plan import Plan
-from wellworn.agents.engine.tally import run_once
+from wellworn.agents.engine.wave_arrays import Waves
 
 
 def reverse(plan: Plan) -> Plan:
@@ -41,8 +42,7 @@ def sample_sets(
     background: float,
     rng: int,
     first: int,
-    run: Run,
-    in_waves: bool | None,
+    arrays: Run | Waves,
     sizes: np.ndarray,
     members: np.ndarray,
 ) -> int:
@@ -55,10 +55,11 @@ def sample_sets(
         if used + len(plan.deadlines) > len(members):
             return index
         key = subkey(rng, first + index)
-        size, spare_steps = run_once(plan, key, run, in_waves), 0.0
+        order, steps = adopters_of_run(plan, rng, first + index, first + len(sizes), arrays)
+        size, spare_steps = len(order), 0.0
         for member in range(size):
-            members[used + member] = run.order[member]
-            spare_steps += plan.horizon - run.steps[member]
+            members[used + member] = order[member]
+            spare_steps += plan.horizon - steps[member]
         if uniform(subkey(key, Use.BACKGROUND), 0) < -math.expm1(
             spare_steps * math.log1p(-background)
         ):

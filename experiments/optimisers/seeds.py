@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.agents.engine.first_arrival import new_run
 from wellworn.agents.engine.plan import Plan
 from wellworn.environments.errors import (
     DEFAULT_RUNS,
@@ -27,7 +26,7 @@ from wellworn.experiments.execution.threads import in_threads
 from wellworn.experiments.optimisers import reverse_reachable
 from wellworn.experiments.optimisers.choice import CHOSEN, Choice, need_an_end, search_rng
 from wellworn.experiments.optimisers.learned_seeds import search_seeds
-from wellworn.experiments.simulation.recording import moves_in_waves
+from wellworn.experiments.simulation.recording import arrays_for
 from wellworn.experiments.simulation.sampling import sample_reach
 
 GREEDY = 1 - 1 / math.e
@@ -182,17 +181,18 @@ class _Sets:
         self.starts, self.members = np.zeros(1, np.int64), np.empty(0, np.uint32)
 
     def grow(self, count: int, threads: int | None) -> None:
-        plan, in_waves, have = self.plan, moves_in_waves(self.plan), len(self.starts) - 1
+        plan, have = self.plan, len(self.starts) - 1
         sizes, chunks = np.empty(count - have, np.int64), {-1: self.members}
 
         def new_worker() -> Any:
-            run, room = new_run(plan, in_waves), np.empty(len(plan.deadlines) + 2**20, np.uint32)
+            arrays = arrays_for(plan, len(sizes))
+            room = np.empty(len(plan.deadlines) + 2**20, np.uint32)
 
             def sample(first: int, stop: int) -> None:
                 while first < stop:
                     part = sizes[first - have : stop - have]
                     made = reverse_reachable.sample_sets(
-                        plan, self.background, self.rng, first, run, in_waves or None, part, room
+                        plan, self.background, self.rng, first, arrays, part, room
                     )
                     chunks[first] = room[: part[:made].sum()].copy()
                     first += made

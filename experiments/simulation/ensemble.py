@@ -28,7 +28,7 @@ from wellworn.experiments.explanations import Key
 from wellworn.experiments.metrics.intervals import Estimate, estimate
 from wellworn.experiments.result import Result
 from wellworn.experiments.simulation import field_tables, keys
-from wellworn.experiments.simulation.recording import Simulation, Tally, one_measure, record_runs
+from wellworn.experiments.simulation.recording import Simulation, Tally, record_runs
 from wellworn.experiments.simulation.triggered import (
     in_units,
     named_time,
@@ -190,8 +190,7 @@ class Ensemble(Result):
             return np.concatenate(
                 [self._tally.ends[first][name] for first in sorted(self._tally.ends)]
             )
-        chunks = self._tally.measures
-        return np.concatenate([one_measure(chunks[first], name, group) for first in sorted(chunks)])
+        return self._tally.measure(name, group)
 
     @cached_property
     def runs(self) -> pd.DataFrame:

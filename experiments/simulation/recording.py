@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from wellworn.agents.engine.first_arrival import new_run
+from wellworn.agents.engine.first_arrival import Run, new_run
 from wellworn.agents.engine.learned.reading import record_batch
+from wellworn.agents.engine.many_runs import Table, tally_runs
 from wellworn.agents.engine.plan import NEVER, Plan
 from wellworn.agents.engine.tally import (
     BAND_RUNS,
@@ -17,8 +18,8 @@ from wellworn.agents.engine.tally import (
     MEASURES,
     Records,
     record_run,
-    tally_runs,
 )
+from wellworn.agents.engine.wave_arrays import Waves, new_waves
 from wellworn.agents.user import User
 from wellworn.environments.errors import InputError, known_names, switch
 from wellworn.environments.interventions.interventions import Intervention
@@ -100,6 +101,11 @@ def moves_in_waves(plan: Plan) -> bool:
     return plan.plain and plan.attempts == 1
 
 
+def arrays_for(plan: Plan, runs: int) -> Run | Waves:
+    """Those of the fastest kernel that can make about so many of ``plan``'s runs, step by step."""
+    return new_waves(plan, runs) if moves_in_waves(plan) else new_run(plan)
+
+
 def one_measure(measures: np.ndarray, name: str, group: str) -> np.ndarray:
     """One of the recorded ``measures`` for each run, with NaN for a step that never came."""
     values = measures[:, GROUPS.index(group), MEASURES.index(name)]
@@ -118,9 +124,20 @@ class Tally:
     curves: list[np.ndarray]
     starts: Sequence[tuple[str, int]] = ()  # of the interventions
     fired: dict[int, np.ndarray] = field(default_factory=dict)  # [run, trigger]: a step, or NEVER
+    rows: dict[int, np.ndarray] = field(default_factory=dict)  # in measures, where runs share them
+
+    def measure(self, name: str, group: str = "all") -> np.ndarray:
+        """One of the ``measures`` for each run, with NaN for a step that never came."""
+        return np.concatenate(
+            [
+                one_measure(measures, name, group)[self.rows.get(first, slice(None))]
+                for first, measures in sorted(self.measures.items())
+            ]
+        )
 
     def __iadd__(self, other: "Tally") -> "Tally":
         self.measures |= other.measures
+        self.rows |= other.rows
         self.ends |= other.ends
         self.fired |= other.fired
         self.by_user += other.by_user
@@ -156,33 +173,28 @@ class _Recorder:
 
 
 class Recorder(_Recorder):
-    """Records runs that first arrival makes."""
+    """Records runs that first arrival or the waves make."""
 
-    def __init__(self, plans: Plans, is_core: np.ndarray, rng: int) -> None:
+    def __init__(self, plans: Plans, is_core: np.ndarray, rng: int, runs: int) -> None:
         plan = plans.common
         super().__init__(is_core, plan.memes * bool(plan.recovery or plan.memes > 1))
-        self.plans, self.rng, self.in_waves = plans, rng, moves_in_waves(plan)
-        self.run = new_run(plan, self.in_waves)
+        self.plans, self.rng, self.arrays = plans, rng, arrays_for(plan, runs)
 
     def __call__(self, first: int, stop: int) -> None:
-        measures = self._room_for(first, stop)
+        shared = np.full(self.plans.common.n_seeds + 1, NEVER)
+        table = Table(self._room_for(first, stop), np.zeros(1, np.int64), shared)
+        rows = self.tally.rows[first] = np.empty(stop - first, np.int32)
         ends = np.zeros((stop - first, self.records.held.shape[1], 2), np.int64)
         fired = self.tally.fired[first] = np.empty((stop - first, len(self.plans.triggers)), int)
-        for plan, start, end in self.plans.stretches(first, stop, self.run, fired):
+        for plan, start, end in self.plans.stretches(first, stop, self.arrays, fired):
             while start < end:
-                rows = slice(start - first, end - first)
+                own = slice(start - first, end - first)
                 made, used = tally_runs(
-                    plan,
-                    self.rng,
-                    start,
-                    self.run,
-                    self.in_waves or None,
-                    self.records,
-                    measures[rows],
-                    ends[rows],
+                    plan, self.rng, start, self.arrays, self.records, table, rows[own], ends[own]
                 )
                 self._keep_curves(start, used)
                 start += made
+        self.tally.measures[first] = table.measures[: table.filled[0]]
         self.tally.ends[first] = meme_outcomes(ends) if ends.size else {}
 
 
@@ -222,11 +234,13 @@ class LearnedRecorder(_Recorder):
         self.tally.ends[first] = dict(zip(names, np.concatenate(ends, axis=1), strict=True))
 
 
-def recorder_for(plans: AnyPlans, is_core: np.ndarray, rng: int) -> Recorder | LearnedRecorder:
-    """One thread's recorder of runs that need no model."""
+def recorder_for(
+    plans: AnyPlans, is_core: np.ndarray, rng: int, runs: int
+) -> Recorder | LearnedRecorder:
+    """One thread's recorder of about so many runs that need no model."""
     if isinstance(plans, LearnedPlans):
         return LearnedRecorder(plans, is_core)
-    return Recorder(plans, is_core, rng)
+    return Recorder(plans, is_core, rng, runs)
 
 
 class SteppedRecorder(_Recorder):
@@ -281,7 +295,7 @@ def record_runs(
 ) -> Tally:
     """The tally of ``runs`` runs, made here or, a range at a time, on ``executor``."""
     new_recorder: Callable[[], Any] = partial(
-        recorder_for, plans, simulation.network.is_core, simulation.rng
+        recorder_for, plans, simulation.network.is_core, simulation.rng, runs
     )
     if simulation.is_stepped(plans):
         simulation, threads = compiled_if_possible(simulation, threads)

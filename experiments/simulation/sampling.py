@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from wellworn.agents.engine.bit_parallel import reach_in_lanes
+from wellworn.agents.engine.breadth_first import reach_in_waves
 from wellworn.agents.engine.first_arrival import new_run
 from wellworn.agents.engine.link_draws import LANES
-from wellworn.agents.engine.tally import (
-    reach_of_runs,
-)
+from wellworn.agents.engine.many_runs import reach_of_runs
+from wellworn.agents.engine.wave_arrays import new_waves
 from wellworn.agents.user import User
 from wellworn.environments.errors import MAX_RUNS, resolve_rng, whole
 from wellworn.environments.interventions.interventions import Intervention, as_interventions
@@ -71,16 +71,19 @@ def sample_reach(
     plans = simulation.plans()
     if not isinstance(plans, Plans) or simulation.is_stepped(plans):
         tally = record_runs(simulation, plans, runs=len(reach), threads=threads, executor=None)
-        return np.concatenate([tally.measures[first][:, 0, 0] for first in sorted(tally.measures)])
+        return tally.measure("reach")
     plan, timeless = plans.common, plans.timeless
     in_waves = timeless or moves_in_waves(plan)
 
     def singly() -> Worker:
-        run = new_run(plan, in_waves)
+        if in_waves:
+            waves = new_waves(plan, len(reach))
+            return lambda first, stop: reach_in_waves(plan, rng, first, reach[first:stop], waves)
+        run = new_run(plan)
 
         def sample(first: int, stop: int) -> None:
             for own, start, end in plans.stretches(first, stop, run):
-                reach_of_runs(own, rng, start, reach[start:end], run, in_waves or None)
+                reach_of_runs(own, rng, start, reach[start:end], run)
 
         return sample
 

@@ -206,11 +206,12 @@ class Experiment:
         plans = plans_for(network, cast(Cascade, cascade), interventions, self.rng)
         if isinstance(plans, Plans) and plans.adds_links:
             return self._on_models(point, runs)
-        recorder = recorder_for(plans, network.is_core, self.rng)
+        recorder = recorder_for(plans, network.is_core, self.rng, len(runs))
         recorder(runs.start, runs.stop)
-        return (
-            _cascade_outcomes(recorder.tally.measures[runs.start]) | recorder.tally.ends[runs.start]
-        )
+        outcomes = {
+            name: recorder.tally.measure(*which) for name, which in CASCADE_OUTCOMES.items()
+        }
+        return outcomes | recorder.tally.ends[runs.start]
 
     def _on_models(self, point: int, runs: range) -> dict[str, Any]:
         reruns = Reruns(**self._arguments(point))

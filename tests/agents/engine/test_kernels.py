@@ -107,6 +107,33 @@ def test_waves_lanes_and_the_event_queue_give_the_same_sizes(contagion, monkeypa
     assert next(times, "both raced") == "both raced"
 
 
+@pytest.mark.parametrize("steps", [None, 0, 2])
+@pytest.mark.parametrize("seeding", [{"seeds": [3, 1, 40]}, {"n_seeds": 2}, {"seeds": [299]}])
+@pytest.mark.parametrize("chances", [{"probability": 0.2}, {"contagion": "threshold"}])
+def test_runs_side_by_side_record_what_the_event_queue_does(chances, seeding, steps):
+    graph = nx.barabasi_albert_graph(299, 1, 1)
+    graph.add_edges_from([(1, user) for user in range(2, 160)])  # ten blocks of arcs
+    graph.add_node(299)
+    network = ww.Network.from_networkx(graph)
+    cascade = ww.Cascade(attempts=1, steps=steps, **chances, **seeding)
+    waves = ww.simulate(network, cascade, 1100, rng=2)
+    queued = ww.simulate(network, cascade, 1100, interventions=ww.BlockUsers([]), rng=2)
+    assert waves.runs.equals(queued.runs) and waves.users.equals(queued.users)
+    assert waves.curves.equals(queued.curves)
+    assert np.array_equal(ww.sample_reach(network, cascade, 1100, rng=2), queued.reach)
+
+
+def test_runs_that_never_leave_their_seeds_keep_their_own_measures():
+    network, cascade = six_users(False), ww.Cascade(n_seeds=2, probability=0.1, attempts=1)
+    ensemble = ww.simulate(network, cascade, 200, rng=1, threads=1)
+    runs = ensemble.runs
+    assert runs.core_reach[runs.reach == 2].nunique() > 1
+    for run in range(160, 200):
+        alone = ensemble.tree(run)
+        assert (runs.reach[run], runs["last"][run]) == (len(alone), alone.step.max())
+        assert runs.core_reach[run] == network.is_core[alone.user].sum()
+
+
 @pytest.mark.parametrize("attempts", [3, None])
 def test_final_sizes_with_no_horizon_need_no_timing(attempts):
     network, cascade = random_network(300, 400, 1), ww.Cascade(probability=0.2, attempts=attempts)

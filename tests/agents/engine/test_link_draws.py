@@ -5,7 +5,7 @@ import sys
 import pytest
 from llvmlite import binding
 
-from wellworn.agents.engine import x86_vectors
+from wellworn.agents.engine import vector_code
 from wellworn.agents.engine.link_draws import draw
 
 # Each function against the hash in Python's own integers, then whole runs of the kernels.
@@ -43,12 +43,15 @@ for case in range(400):
 network = ww.Network.from_links([u // 40 for u in range(4000)], [u * u % 211 for u in range(4000)])
 for settings in ({"attempts": 1}, {"steps": 5}):
     print(ww.sample_reach(network, ww.Cascade(probability=0.1, **settings), 60, rng=1).tolist())
+for settings in ({"probability": "weighted-cascade"}, {"contagion": "threshold"}):
+    cascade = ww.Cascade(seeds=[0, 7], attempts=1, **settings)
+    print(ww.sample_reach(network, cascade, 99, rng=1).tolist())
 star = ww.Network.from_links([0] * 160, range(1, 161))
 reach = ww.sample_reach(star, ww.Cascade(seeds=[0], probability=0.3, attempts=1), 2000, rng=1)
 assert abs(reach.mean() - 49) < 4 * (160 * 0.3 * 0.7 / 2000) ** 0.5
 print(reach.tolist())
 """
-WHICH = "from wellworn.agents.engine.x86_vectors import INSTRUCTIONS; print(INSTRUCTIONS)"
+WHICH = "from wellworn.agents.engine.vector_code import INSTRUCTIONS; print(INSTRUCTIONS)"
 
 
 def output(script, **environment):
@@ -63,7 +66,7 @@ def test_plain_numba_and_each_kind_of_vector_code_give_the_same_runs(instruction
     exec(SCRIPT, {})
     features = f"+{instructions}" if instructions else ""
     other = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
-    there = output(SCRIPT + WHICH, **({} if instructions == x86_vectors.INSTRUCTIONS else other))
+    there = output(SCRIPT + WHICH, **({} if instructions == vector_code.INSTRUCTIONS else other))
     assert there == f"{capsys.readouterr().out}{instructions}\n"
 
 
@@ -79,7 +82,7 @@ def test_other_processors_get_no_vector_code(triple, features, avx, monkeypatch)
     monkeypatch.setattr(binding, "get_process_triple", lambda: triple)
     monkeypatch.setattr("numba.config.CPU_FEATURES", features)
     monkeypatch.setattr("numba.config.ENABLE_AVX", avx)
-    assert x86_vectors._widest_instructions() is None
+    assert vector_code._widest_instructions() is None
 
 
 def test_an_rng_keeps_its_draws_from_release_to_release():
