@@ -22,7 +22,8 @@ from wellworn.agents.engine.classes.members import Members, define
 from wellworn.agents.engine.classes.methods import MethodRewriter
 from wellworn.agents.engine.classes.rewriting import load
 from wellworn.agents.engine.classes.translation import Schema, Translation, Untranslatable
-from wellworn.agents.engine.compiling import as_c_function, checksum_with_imports, kernel
+from wellworn.agents.engine.code_cache import checksum_with_imports
+from wellworn.agents.engine.compiling import as_c_function, kernel
 from wellworn.agents.engine.stepping.state import INIT, STEP, attach
 
 # By hook: its loop, the methods that the loop calls, and the loop's arguments after the state.

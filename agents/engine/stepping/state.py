@@ -20,7 +20,7 @@ from numba.extending import (
     register_model,
 )
 
-from wellworn.agents.engine.compiling import checksum_with_imports
+from wellworn.agents.engine.code_cache import checksum_with_imports
 
 # The first rows of ``cells``, which has a row for each attribute and a column for each user.
 STATE, ADOPTED_AT = 0, 1

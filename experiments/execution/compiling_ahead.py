@@ -1,0 +1,76 @@
+"""Compiling a long job's kernels on the other cores, while its first run gets under way.
+
+Numba compiles one kernel at a time, when it is first called. ``first_runs.json`` lists the kernels
+that each job calls, in order and with their types, so other processes can start from the list's end
+and leave the code in the cache. The list changes only the speed. ``.ci/list_kernels.py`` writes it.
+"""
+
+import atexit
+import functools
+import json
+import pkgutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from numba import types
+
+LIST = Path(__file__).with_name("first_runs.json")
+MOST_PROCESSES = 3  # each takes 400 MB, and the largest kernel is about a fifth of the work
+
+
+@functools.cache
+def compile_ahead(job: str, threads: int) -> None:
+    """Start processes for those of a job's kernels that are not yet compiled, if there are any."""
+    if threads < 2:
+        return
+    missing = sum(not kernel.cache.path(given).exists() for kernel, given in listed(job))
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    for _ in range(min(threads - 1, MOST_PROCESSES, missing)):
+        process = subprocess.Popen([sys.executable, "-P", "-m", __name__, job], **quiet)  # type: ignore[call-overload]
+        atexit.register(process.wait)
+        atexit.register(process.kill)  # the last to be registered is the first to be called
+
+
+def listed(job: str) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+    """A job's kernels that have somewhere to be kept, and their arguments' types, last first."""
+    for name, given in reversed(json.loads(LIST.read_text("utf-8"))[job]):
+        if (kernel := pkgutil.resolve_name(name)).cache:
+            yield kernel, tuple(map(_type_of, given))
+
+
+def described(kind: Any) -> Any:
+    """One of Numba's types as JSON."""
+    if isinstance(kind, types.BaseNamedTuple):
+        named = kind.instance_class
+        return {f"{named.__module__}:{named.__name__}": [described(each) for each in kind]}
+    if isinstance(kind, types.BaseTuple):
+        return [described(each) for each in kind]
+    if isinstance(kind, types.Array):
+        return f"{kind.dtype} {kind.ndim} {kind.layout}" + ("" if kind.mutable else " readonly")
+    return str(kind)
+
+
+def _type_of(text: Any) -> Any:
+    if isinstance(text, dict):
+        ((name, fields),) = text.items()
+        return types.BaseTuple.from_types([*map(_type_of, fields)], pkgutil.resolve_name(name))
+    if isinstance(text, list):
+        return types.BaseTuple.from_types([*map(_type_of, text)])
+    name, *shape = text.split()
+    kind = types.boolean if name == "bool" else getattr(types, name)
+    return types.Array(kind, int(shape[0]), shape[1], len(shape) > 2) if shape else kind
+
+
+def compile_listed(job: str) -> None:
+    """Compile each of a job's kernels that no other process has done or is doing."""
+    for kernel, given in listed(job):
+        with kernel.cache.turn(given, wait=0) as mine:
+            if mine:
+                kernel.compile(given, has_turn=True)
+
+
+if __name__ == "__main__":
+    compile_listed(sys.argv[1])
