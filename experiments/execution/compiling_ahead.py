@@ -15,16 +15,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from numba import types
+import numpy as np
+from numba import from_dtype, types
+
+from wellworn.experiments.execution.threads import thread_count
 
 LIST = Path(__file__).with_name("first_runs.json")
 MOST_PROCESSES = 3  # each takes 400 MB, and the largest kernel is about a fifth of the work
 
 
 @functools.cache
-def compile_ahead(job: str, threads: int) -> None:
+def compile_ahead(job: str, threads: int | None) -> None:
     """Start processes for those of a job's kernels that are not yet compiled, if there are any."""
-    if threads < 2:
+    if (threads := thread_count(threads)) < 2:
         return
     missing = sum(not kernel.cache.path(given).exists() for kernel, given in listed(job))
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
@@ -49,7 +52,11 @@ def described(kind: Any) -> Any:
     if isinstance(kind, types.BaseTuple):
         return [described(each) for each in kind]
     if isinstance(kind, types.Array):
-        return f"{kind.dtype} {kind.ndim} {kind.layout}" + ("" if kind.mutable else " readonly")
+        return f"{described(kind.dtype)} {kind.ndim} {kind.layout}" + " readonly" * (
+            not kind.mutable
+        )
+    if isinstance(kind, types.Record):
+        return ",".join(f"{name}={each}" for name, each in kind.members)
     return str(kind)
 
 
@@ -60,7 +67,8 @@ def _type_of(text: Any) -> Any:
     if isinstance(text, list):
         return types.BaseTuple.from_types([*map(_type_of, text)])
     name, *shape = text.split()
-    kind = types.boolean if name == "bool" else getattr(types, name)
+    record = [tuple(field.split("=")) for field in name.split(",")] if "=" in name else None
+    kind = types.none if name == "none" else from_dtype(np.dtype(record or name, align=True))
     return types.Array(kind, int(shape[0]), shape[1], len(shape) > 2) if shape else kind
 
 

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from wellworn.environments.errors import InputError, TooThinError, resolve_rng
 from wellworn.environments.network.network import Network
 from wellworn.environments.period import MICROSECOND, microseconds
+from wellworn.experiments.execution.compiling_ahead import compile_ahead
 from wellworn.experiments.execution.side_by_side import side_by_side
 from wellworn.experiments.execution.threads import thread_count
 from wellworn.experiments.fitting.spread.fit import SpreadFit
@@ -78,6 +79,7 @@ def investigate(
         raise InputError("the log has no rows to investigate")
     if story is not None:
         story = log.adoptions.names.tolist()[log.adoptions.find(story)]
+    compile_ahead("investigate", threads)
     log.camps(camps)
     inquiry = _Inquiry(log, story, network, camps, rng, threads)
     with threadpool_limits(1):  # once for both fits, or each would lift the other's limit

@@ -84,8 +84,10 @@ def command(
     options |= {"split": split, "start": start, "end": end}
     learning = {"camps": camps, "tick": tick}
     job.start(options | learning | events_reader.settings | network_reader.settings, [log, network])
+    from wellworn.experiments.execution.compiling_ahead import compile_ahead
     from wellworn.experiments.fitting.fit_all import fit_all
 
+    compile_ahead("fit", None)
     links = read_if_given(network_reader, network, "--network")
     events, links = job.hide_ids(events_reader.read(log), links)
     notes = [*events.attrs["notes"], *(links.notes if links else ())]

@@ -78,6 +78,12 @@ def test_a_cache_that_names_a_class_which_has_moved_is_rebuilt(run):
     assert run(pair=renamed, outer=outer) == "2 1 1 1 compiled"
 
 
+def test_a_damaged_cache_is_rebuilt(run, tmp_path):
+    for path in tmp_path.glob("cache/**/*.nbc"):
+        path.write_bytes(path.read_bytes()[:100])
+    assert [run(), run()] == ["2 1 1 1 compiled", "2 1 1 1 cached"]
+
+
 def test_what_kernels_call_is_compiled_once_and_made_machine_code_only_with_them(capsys):
     @kernel
     def inner(number):
