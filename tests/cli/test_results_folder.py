@@ -225,6 +225,13 @@ def test_a_kill_at_any_moment_loses_no_edit_and_leaves_no_false_record(run, monk
     assert moment > 8
 
 
+def test_a_new_release_runs_the_same_command_into_its_folder(run, monkeypatch):
+    assert run(SPREAD)[0] == 0
+    monkeypatch.setattr("wellworn.cli.job.__version__", "99.0")
+    assert run(SPREAD)[0] == 0
+    assert json.loads(Path("out/record.json").read_text())["version"] == "99.0"
+
+
 def test_results_of_release_0_1_0_are_recognised_and_lose_no_edit(run):
     """``wellworn describe links.csv --out out`` of that release wrote them. Never remake them."""
     shutil.copytree(STORED / "out", "out")

@@ -22,7 +22,7 @@ from wellworn.environments.files.locking import LOCK
 REPORT = "report.html"
 DRAFT = ".draft-results-"
 BACKUP = "earlier-results"
-SAME_RUN = ("version", "command", "settings", "rng", "inputs")
+SAME_RUN = ("command", "settings", "rng", "inputs")
 WAYS_OUT = "choose another --out, or add --overwrite"
 
 
