@@ -1,5 +1,5 @@
 site_name: wellworn
-site_description: Find the routes that information takes, simulate its spread, and test what would change it.
+site_description: Investigate how stories spread in a log, and simulate your own agents at compiled speed.
 theme:
   name: readthedocs
   highlightjs: false
@@ -32,29 +32,32 @@ validation:
 nav:
   - Overview: index.md
   - Tutorial: tutorial.md
-  - Investigating a log: investigate.md
-  - Models:
-      - Networks and cascades: cascades.md
-      - Preferences and walks: preferences.md
-      - Finding routes: routes.md
+  - Investigate a log:
+      - The one command: investigate.md
+      - Reading logs: logs.md
       - Stories and accounts: stories.md
-      - The learned spread: learned-spread.md
-      - The five classes: fitting.md
-      - Simulating a fit: simulating-a-fit.md
+      - Coordinated timing: coordination.md
+      - Finding routes: routes.md
+      - Forecasts and the learned spread: learned-spread.md
+      - Replaying real stories: replay.md
+      - Simulating new stories: simulating-a-fit.md
+      - Reports and pseudonyms: reports.md
+  - Simulate:
+      - Your own agents: agents.md
+      - Networks and cascades: cascades.md
+      - What-if experiments: whatif.md
+      - Policies: policies.md
+      - Sweeps and clusters: scaling.md
+      - Using Mesa: mesa.md
+  - The papers' models:
+      - Preferences and walks: preferences.md
+      - Fitting the five classes: fitting.md
       - The papers' claims: papers.md
-  - Coordinated timing: coordination.md
-  - What-if experiments: whatif.md
-  - Policies: policies.md
-  - Replaying real stories: replay.md
-  - Your own agents: agents.md
-  - Using Mesa: mesa.md
-  - Dashboard: dashboard.md
-  - Files: files.md
-  - Graph files: graph-files.md
-  - Logs: logs.md
-  - Command line: cli.md
-  - Reports and pseudonyms: reports.md
-  - Scaling out: scaling.md
-  - Performance: performance.md
-  - API: api.md
-  - Architecture: architecture.md
+  - Reference:
+      - Dashboard: dashboard.md
+      - Command line: cli.md
+      - Lists of links: files.md
+      - Graph files: graph-files.md
+      - API: api.md
+      - Performance: performance.md
+      - Architecture: architecture.md

@@ -11,16 +11,19 @@ from matplotlib import pyplot
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(
-    r'^```(python|bash|toml)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL
+    r'^```(python|bash|toml|output)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL
 )
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.mark.filterwarnings("error:.*runs in Python")
-def test_a_pages_examples_run(page, cli):
-    """Python blocks share a namespace, a titled block is a file, and commands are run."""
-    names = {"__name__": "__main__"}
+def test_a_pages_examples_run(page, cli, capsys):
+    """Python blocks share a namespace, a titled block is a file, and commands are run.
+
+    An output block is what the block before it printed, but for line breaks and what … leaves out.
+    """
+    names, printed = {"__name__": "__main__"}, ""
     for language, title, text in BLOCK.findall(page.read_text("utf-8")):
         if title:
             Path(title).write_text(text, "utf-8")
@@ -30,9 +33,13 @@ def test_a_pages_examples_run(page, cli):
             ).resolve()  # so that its classes have a source
             path.write_text(text, "utf-8")
             exec(compile(text, str(path), "exec"), names)
+            printed = capsys.readouterr().out
+        elif language == "output":
+            parts = (re.escape(" ".join(part.split())) for part in text.split("…"))
+            assert re.search(".*".join(parts), " ".join(printed.split())), printed
         elif language == "bash":
             for line in re.findall(r"^wellworn (.*)", text.replace("\\\n", " "), re.MULTILINE):
-                code, _, message = cli(*shlex.split(line, comments=True))
+                code, printed, message = cli(*shlex.split(line, comments=True))
                 assert code == 0, f"{line}: {message}"
     pyplot.close("all")
     for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
