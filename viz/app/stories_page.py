@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import solara
 
+from wellworn.experiments.example_log import example_log
 from wellworn.experiments.explanations import Findings
 from wellworn.experiments.fitting.spread.fit import SpreadFit
 from wellworn.experiments.result import Result
@@ -14,7 +15,7 @@ from wellworn.experiments.stories.all_stories import TracedStories, trace_storie
 from wellworn.experiments.stories.investigation_choices import most_telling
 from wellworn.experiments.stories.tracing import trace
 from wellworn.experiments.story_log import StoryLog
-from wellworn.viz.app import fields, stories_example
+from wellworn.viz.app import fields
 from wellworn.viz.app.form import Form
 from wellworn.viz.app.open_log import OpenLog
 from wellworn.viz.app.session import Session
@@ -29,6 +30,7 @@ from wellworn.viz.app.stories_work import Needed, Reveal
 from wellworn.viz.app.widgets import box, text
 
 VIEWS = {"story": "Story", "accounts": "Accounts", "groups": "Groups", "overview": "Overview"}
+EXAMPLE = "A made-up example: 40 stories, with superspreaders, camps and a coordinated ring"
 INVITATION = (
     "Upload a log with a row for each share or repost: who, what and when, and from whom if you "
     "know. You will see how each story spread, how far it will go, and what would have stopped it."
@@ -50,8 +52,8 @@ class StoriesPage:
         self.desk: Desk | None = None
 
     def _example(self) -> None:
-        use = partial(self.log.use, stories_example.NAME)
-        self.example.work("Making up a log", stories_example.example_log, use)
+        use = partial(self.log.use, EXAMPLE)
+        self.example.work("Making up a log", example_log, use)
 
     def refresh(self) -> None:
         if self.log.events is not None:

@@ -7,7 +7,7 @@ import hands
 import pytest
 from browsing import enter, picture, press
 
-from wellworn.viz.app.stories_example import example_log
+from wellworn.experiments.example_log import example_log
 
 pytestmark = pytest.mark.skipif(browsing.CHROMIUM is None, reason="there is no Chromium on PATH")
 expect = pytest.importorskip("playwright.sync_api").expect

@@ -8,10 +8,10 @@ from scipy.spatial import KDTree
 
 import wellworn as ww
 from wellworn.environments.period import microseconds
+from wellworn.experiments.example_log import example_log
 from wellworn.experiments.story_log import StoryLog
 from wellworn.viz.app import stories_layout
 from wellworn.viz.app.dashboard import Tab
-from wellworn.viz.app.stories_example import example_log
 from wellworn.viz.app.stories_replay import POLICIES, RUNS
 from wellworn.viz.app.stories_story import BANNED, Story
 
