@@ -15,6 +15,7 @@ from typing import Any
 import numba
 from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 log = logging.getLogger("wellworn.compiling")
@@ -48,7 +49,7 @@ class CodeCache(FunctionCache):
         return Path(self._cache_path, name)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # all that loaded code needs; the compiler is slower to set up
         try:
             stored = pickle.loads(self.path(signature).read_bytes())
         except (OSError, AttributeError, EOFError, ImportError, pickle.UnpicklingError):
