@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wellworn.agents.engine.compiling import kernel
+from wellworn.agents.engine.compiling import part
 from wellworn.environments.errors import InputError
 from wellworn.environments.reposts import STORY, Noun, Reposts, find_hashtag, noun_of
 
@@ -44,8 +44,9 @@ class FirstAdoptions:
             stories = np.zeros(len(posts), np.int32)
         posts = posts[np.argsort(stories, kind="stable")]
         starts = np.r_[0, np.bincount(stories, minlength=len(names)).cumsum()]
-        ends = (column[posts].astype(np.int32) for column in (log.senders, log.receivers))
-        return cls(log.ids, names, *first_of_each(starts, *ends, log.times[posts], len(log.ids)))
+        senders, receivers = (each[posts].astype(np.int32) for each in (log.senders, log.receivers))
+        rows = first_of_each(starts, senders, receivers, log.times[posts], len(log.ids))
+        return cls(log.ids, names, *rows)
 
     @property
     def noun(self) -> Noun:
@@ -96,7 +97,6 @@ class FirstAdoptions:
         return replace(self, names=self.names[stories], bounds=bounds, **columns)
 
 
-@kernel
 def first_of_each(
     starts: np.ndarray, senders: np.ndarray, receivers: np.ndarray, times: np.ndarray, n_users: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -104,10 +104,27 @@ def first_of_each(
 
     Posts with one time have no order, so a chain among them is followed up to its head first.
     """
-    bounds, users = np.zeros(len(starts), np.int64), np.empty(2 * len(times), np.int32)
-    adopted, parents = np.empty(len(users), np.int64), np.empty(len(users), np.int32)
-    row_of, source = np.full(n_users, -1), np.full(n_users, -1)
-    chain, count = np.empty(n_users + 1, np.int64), 0
+    bounds, adopted = np.zeros(len(starts), np.int64), np.empty(2 * len(times), np.int64)
+    users, parents = np.empty((2, len(adopted)), np.int32)
+    room = np.full((3, n_users + 1), -1)
+    _list_firsts(starts, senders, receivers, times, room, bounds, users, adopted, parents)
+    used = slice(bounds[-1])
+    return bounds, users[used].copy(), adopted[used].copy(), parents[used].copy()
+
+
+@part
+def _list_firsts(
+    starts: np.ndarray,
+    senders: np.ndarray,
+    receivers: np.ndarray,
+    times: np.ndarray,
+    room: np.ndarray,
+    bounds: np.ndarray,
+    users: np.ndarray,
+    adopted: np.ndarray,
+    parents: np.ndarray,
+) -> None:
+    row_of, source, chain, count = room[0], room[1], room[2], 0
     for story in range(len(starts) - 1):
         first, post = count, starts[story]
         while post < starts[story + 1]:
@@ -131,4 +148,3 @@ def first_of_each(
                         count += 1
             post = stop
         bounds[story + 1] = count
-    return bounds, users[:count].copy(), adopted[:count].copy(), parents[:count].copy()

@@ -1,7 +1,7 @@
 """A log that is read and sorted once, for all the questions that are put to it."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,25 +11,23 @@ from wellworn.environments.errors import InputError
 from wellworn.environments.files.events import read_events
 from wellworn.environments.first_adoptions import FirstAdoptions
 from wellworn.environments.period import Period, microseconds
-from wellworn.environments.reposts import Reposts
+from wellworn.environments.reposts import Reposts, is_repost
 from wellworn.environments.settings.learned_spread import LearnedSpread
-from wellworn.experiments.stories.trees import Trees
+
+if TYPE_CHECKING:
+    from wellworn.experiments.stories.trees import Trees
 
 
 class StoryLog:
-    """What ``trace``, ``trace_stories`` and ``rank_accounts`` share. Each takes one as ``events``.
+    """What the analyses of a log share. Each takes one as ``events``.
 
     Attributes:
         events: The table, as ``read_events`` returns it.
-        posts: Its rows in order, original posts included.
-        adoptions: Who first took up each story.
         inferred: The trees of all its stories, by each spread that has inferred their senders.
     """
 
     def __init__(self, events: Any) -> None:
         self.events = read_events(events)
-        self.posts = Reposts.of_every_row(self.events)
-        self.adoptions = FirstAdoptions.of(self.posts)
         self.inferred: dict[LearnedSpread, Trees] = {}
         self._camps: dict[int | None, np.ndarray] = {}
         self._fits: dict[int | None, Any] = {}
@@ -38,6 +36,26 @@ class StoryLog:
     def of(cls, events: Any) -> "StoryLog":
         """``events`` prepared, unless they already are."""
         return events if isinstance(events, cls) else cls(events)
+
+    @cached_property
+    def posts(self) -> Reposts:
+        """Its rows in order, original posts included."""
+        return Reposts.of_every_row(self.events)
+
+    @cached_property
+    def reposts(self) -> Reposts:
+        """Only those from one user to another."""
+        return self.posts if is_repost(self.events).all() else Reposts.from_events(self.events)
+
+    @cached_property
+    def adoptions(self) -> FirstAdoptions:
+        """Who first took up each story."""
+        return FirstAdoptions.of(self.posts)
+
+    def until(self, end: pd.Timestamp) -> "StoryLog":
+        """The rows that are no later than ``end``."""
+        kept = self.events.time <= end
+        return self if kept.all() else StoryLog(self.events[kept])
 
     def camps(self, count: int | None = None) -> np.ndarray:
         """Each user's camp, as ``find_camps`` gives it."""

@@ -39,9 +39,9 @@ def footprint(
     links = np.minimum(senders, receivers).astype(np.int64) << 32 | np.maximum(senders, receivers)
     if weights is None:
         links.sort()
-        return Footprint(*_add_up(links, np.ones(len(links))))
+        return Footprint(*add_up(links, np.ones(len(links))))
     order = np.argsort(links, kind="stable")
-    return Footprint(*_add_up(links[order], np.asarray(weights, np.float64)[order]))
+    return Footprint(*add_up(links[order], np.asarray(weights, np.float64)[order]))
 
 
 def overlap(
@@ -71,7 +71,7 @@ def _compare_footprints(
     first: Footprint, second: Footprint, *, restrict: bool, scale: bool
 ) -> tuple[float, float, int, np.ndarray]:
     """Call the kernel with plain arrays, whose types Numba recognises faster than a tuple's."""
-    return _compare(
+    return compare_links(
         users_a=first.users,
         links_a=first.links,
         counts_a=first.counts,
@@ -95,7 +95,7 @@ def _higher(both: int) -> np.uint32:
 
 
 @kernel
-def _add_up(links: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def add_up(links: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sum the weights of equal links, which are sorted, and number their users from 0.
 
     It works in place, and keeps the order. Returns the fields of a :class:`Footprint`.
@@ -125,7 +125,7 @@ def _add_up(links: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 @kernel
-def _compare(
+def compare_links(
     users_a: np.ndarray,
     links_a: np.ndarray,
     counts_a: np.ndarray,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.agents.engine.compiling import inlined, kernel
+from wellworn.agents.engine.compiling import inlined, kernel, lean
 from wellworn.agents.engine.draws import below
 
 USER = np.dtype([("given", "f8"), ("squares", "f8"), ("urn", "i4"), ("interactions", "i4")])
@@ -101,6 +101,18 @@ def partners_met(layer: Layer, user: int) -> np.ndarray:
     """The partner in each of a user's interactions."""
     record = layer.users[user]
     return layer.urns[record["urn"] :][: record["interactions"]]
+
+
+@lean
+def clear(layer: Layer) -> None:
+    """Undo every interaction of a layer that had no ties to start with."""
+    tally = layer.tally[0]
+    tally.interactions = tally.urn_space = tally.links = 0
+    tally.concentration, tally.top_strength = len(layer.users) / (len(layer.users) - 1), 0.0
+    for user in range(len(layer.users)):
+        layer.users[user].squares, layer.users[user].interactions = 0.0, 0
+    for slot in range(len(layer.counts)):
+        layer.counts[slot, 0] = layer.counts[slot, 1] = 0
 
 
 @inlined

@@ -6,7 +6,13 @@ import pandas as pd
 from wellworn.agents.rules.audiences import HOURS
 from wellworn.environments.errors import MAX_STEP
 from wellworn.environments.network.network import Network
-from wellworn.environments.settings.learned_spread import CROWD, OUTSIDE, ROUTE, LearnedSpread
+from wellworn.environments.settings.learned_spread import (
+    CROWD,
+    OUTSIDE,
+    ROUTE,
+    Appeal,
+    LearnedSpread,
+)
 
 LARGEST = 1e60  # a product of a few such numbers is still finite
 
@@ -33,13 +39,18 @@ def check_spread(spread: LearnedSpread) -> None:
     _need("clock", ends and (np.diff(clock.shares) >= 0).all())
     _need("tick", spread.tick > pd.Timedelta(0))
     _need("day", bool(np.isclose(clock.day, pd.Timedelta("1D") / spread.tick, atol=0)))
-    epochs = spread.appeal.epochs
-    _whole("epochs", epochs, MAX_STEP)
-    _need("epochs", epochs[:1].tolist() == [0] and (epochs[1:] > epochs[:-1]).all())
-    for values in spread.appeal[1:]:
-        _numbers("appeal", abs(values), epochs.shape)
+    check_appeal(spread.appeal)
     attempts = 1 if spread.attempts is None else spread.attempts
     _need("attempts", type(attempts) is int and 0 < attempts <= MAX_STEP)
+
+
+def check_appeal(appeal: Appeal) -> None:
+    """Likewise for a law of appeal."""
+    epochs = appeal.epochs
+    _whole("epochs", epochs, MAX_STEP)
+    _need("epochs", epochs[:1].tolist() == [0] and (epochs[1:] > epochs[:-1]).all())
+    for values in appeal[1:]:
+        _numbers("appeal", abs(values), epochs.shape)
 
 
 def _check_network(network: Network) -> None:

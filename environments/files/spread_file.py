@@ -7,6 +7,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from wellworn.agents.rules.audiences import Audiences, Clock
 from wellworn.environments.errors import InputError
 from wellworn.environments.files.output import atomic
 from wellworn.environments.files.source import naming, refuse_bomb, refuse_size
-from wellworn.environments.files.spread_checks import check_spread
+from wellworn.environments.files.spread_checks import check_appeal, check_spread
 from wellworn.environments.network.ids import as_index
 from wellworn.environments.network.network import Network
 from wellworn.environments.network.user_columns import TYPE_NAMES, TYPES
@@ -26,6 +27,7 @@ from wellworn.environments.period import MICROSECOND
 from wellworn.environments.settings.learned_spread import Appeal, LearnedSpread
 
 FORMAT, VERSION, HEADER = "wellworn learned spread", 1, "header.json"
+FRESH = "fresh"  # among the further arrays
 NUMBERS = ("fades", "crowding", "weights", "draws")
 LINKS = {"indptr": np.int64, "receivers": np.int32, "weights": np.float64}
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError, pa.ArrowException)
@@ -38,6 +40,13 @@ class StoredSpread(NamedTuple):
     spread: LearnedSpread
     arrays: dict[str, np.ndarray]
     extra: Any
+
+    @property
+    def for_new_stories(self) -> LearnedSpread:
+        """The spread of a fit's ``cascade``: a whole fit has a law of appeal for new stories."""
+        if FRESH not in self.arrays:
+            return self.spread
+        return replace(self.spread, appeal=Appeal(self.spread.appeal.epochs, *self.arrays[FRESH]))
 
 
 def write_spread(
@@ -89,15 +98,17 @@ def read_spread(path: str | os.PathLike[str]) -> StoredSpread:
                     if name != HEADER
                 )
             spread = _assembled(header, arrays)
+            others = {name[6:]: own for name, own in arrays.items() if name.startswith("extra/")}
+            stored = StoredSpread(spread, others, header.get("extra"))
             check_spread(spread)
+            check_appeal(stored.for_new_stories.appeal)
         except InputError:
             raise
         except (*DAMAGE, *MISMATCH, OSError) as error:
             raise InputError(
                 f"it is not a saved spread, or is truncated or damaged ({error})"
             ) from None
-    others = {name[6:]: values for name, values in arrays.items() if name.startswith("extra/")}
-    return StoredSpread(spread, others, header.get("extra"))
+    return stored
 
 
 def _header(archive: zipfile.ZipFile) -> dict[str, Any]:

@@ -35,20 +35,24 @@ def draw_hashtags(settings: Hashtags, n_users: int, topics: int, key: int) -> li
     digits, hashtags = len(str(settings.n_hashtags)), []
     for index in range(settings.n_hashtags):
         own, topic = subkey(key, index), index % topics
-        deviation = NormalDist().inv_cdf(uniform(own, 0) or 0.5)
         ratio = settings.ratios[below(own, 1, len(settings.ratios))]
         hashtags.append(
             Hashtag(
                 f"#{f'topic{topic}_' if topics > 1 else ''}tag{index + 1:0{digits}}",
                 topic,
                 index // settings.group_size,
-                min(max(settings.noise + settings.noise_sd * deviation, 0.0), 1.0),
+                min(max(settings.noise + settings.noise_sd * deviation_of(own), 0.0), 1.0),
                 initiators.item(below(own, 2, len(initiators))),
                 max(round(n_users * ratio), 1),
                 own,
             )
         )
     return hashtags
+
+
+def deviation_of(key: int) -> float:
+    """By how many standard deviations the noise of the hashtag with this key is above the mean."""
+    return NormalDist().inv_cdf(uniform(key, 0) or 0.5)
 
 
 def as_events(names: Sequence[str], paths: Sequence[np.ndarray], ids: pd.Index) -> pd.DataFrame:

@@ -3,12 +3,10 @@
 A graph here is a symmetric sparse matrix. Groups are numbered from 0, and -1 is none.
 """
 
-import heapq
-
 import numpy as np
 from scipy import sparse
 
-from wellworn.agents.engine.compiling import kernel
+from wellworn.agents.engine.compiling import lean, part
 
 MOST_VISITS = 8  # to a node, on average, in one round of moves
 
@@ -34,7 +32,12 @@ def move_nodes(
 
     A node that has no group joins one if it can.
     """
-    _move(*_arrays(graph), groups, float(resolution), may_empty)
+    strengths, placed, size = _strengths(graph), groups >= 0, len(groups)
+    volumes = np.bincount(groups[placed], strengths[placed]).astype(float)
+    scale, ring = resolution / (strengths.sum() or 1), np.argsort(strengths, kind="stable")
+    tallies = strengths, volumes, np.bincount(groups[placed])
+    room = ring, np.ones(size, bool), np.zeros(size), np.empty(size, np.int32)
+    _move(*_arrays(graph), groups, scale, may_empty, *tallies, *room)
 
 
 def absorb_small(
@@ -44,8 +47,12 @@ def absorb_small(
 
     That is repeated until each has ``share`` of the links' ends, or ``fewest`` are left.
     """
-    merged = _renumbered(_absorb(*_arrays(_contract(graph, groups)), share, fewest))
-    return np.where(groups >= 0, merged[groups], -1)
+    graph = _contract(graph, groups)
+    volumes, size = _strengths(graph), graph.shape[0]
+    heads, last, met, smallest = (np.tile(np.arange(size), times) for times in (1, 1, 1, 2))
+    lists = heads, np.full(size, -1), last, met, np.zeros(size)
+    _absorb(*_arrays(graph), share * volumes.sum(), fewest, volumes, smallest, *lists)
+    return np.where(groups >= 0, _renumbered(heads)[groups], -1)
 
 
 def _arrays(graph: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -65,34 +72,28 @@ def _contract(graph: sparse.csr_array, groups: np.ndarray) -> sparse.csr_array:
     return members.T.tocsr() @ (graph @ members)
 
 
-@kernel
-def _strengths(starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    strengths = np.zeros(len(starts) - 1)
-    for node in range(len(strengths)):
-        for link in range(starts[node], starts[node + 1]):
-            strengths[node] += weights[link]
-    return strengths
+def _strengths(graph: sparse.csr_array) -> np.ndarray:
+    return graph @ np.ones(graph.shape[1])
 
 
-@kernel
+@part
 def _move(
     starts: np.ndarray,
     ends: np.ndarray,
     weights: np.ndarray,
     groups: np.ndarray,
-    resolution: float,
+    scale: float,
     may_empty: bool,
+    strengths: np.ndarray,
+    volumes: np.ndarray,
+    members: np.ndarray,
+    ring: np.ndarray,
+    waits: np.ndarray,
+    pull: np.ndarray,
+    met: np.ndarray,
 ) -> None:
     """Nodes wait in a ring, the least linked first, and rejoin it when a neighbour leaves them."""
-    size, strengths = len(groups), _strengths(starts, weights)
-    volumes, pull, met = np.zeros(groups.max() + 1), np.zeros(size), np.empty(size, np.int32)
-    members = np.zeros(len(volumes), np.int32)
-    for node in range(size):
-        if groups[node] >= 0:
-            volumes[groups[node]] += strengths[node]
-            members[groups[node]] += 1
-    ring, waits = np.argsort(strengths, kind="mergesort"), np.ones(size, np.bool_)
-    head, tail, scale = 0, size, resolution / strengths.sum()
+    head, tail, size = 0, len(groups), len(groups)
     while head < min(tail, MOST_VISITS * size):
         node, head = ring[head % size], head + 1
         own, waits[node], count = groups[node], False, 0
@@ -123,37 +124,58 @@ def _move(
                     ring[tail % size], tail, waits[other] = other, tail + 1, True
 
 
-@kernel
+@part
 def _absorb(
-    starts: np.ndarray, ends: np.ndarray, weights: np.ndarray, share: float, fewest: int
-) -> np.ndarray:
-    """The node that stands for each node's group. A link is read again only once that doubles."""
-    volumes = _strengths(starts, weights)
-    size, least = len(volumes), share * volumes.sum()
-    heads, following, last = np.arange(size), np.full(size, -1), np.arange(size)
-    heap, left, pull = [(volumes[node], node) for node in range(size)], size, np.zeros(size)
-    heapq.heapify(heap)
-    while left > fewest and heap[0][0] < least:
-        volume, small = heapq.heappop(heap)
-        if volume < volumes[small]:
-            continue
-        members, met = [small], [small]
-        while following[members[-1]] >= 0:
-            members.append(following[members[-1]])
-        for node in members:
+    starts: np.ndarray,
+    ends: np.ndarray,
+    weights: np.ndarray,
+    least: float,
+    fewest: int,
+    volumes: np.ndarray,
+    smallest: np.ndarray,
+    heads: np.ndarray,
+    following: np.ndarray,
+    last: np.ndarray,
+    met: np.ndarray,
+    pull: np.ndarray,
+) -> None:
+    """Find the ``heads`` that stand for the groups. A link is read again only once its doubles.
+
+    ``smallest`` is a tournament tree with the nodes as its leaves. A group is a linked list.
+    """
+    left = size = len(volumes)
+    for node in range(size):
+        _replay(smallest, volumes, node)
+    while left > fewest and volumes[smallest[1]] < least:
+        node = small = smallest[1]
+        count = 0
+        while node >= 0:
             for link in range(starts[node], starts[node + 1]):
                 if pull[heads[ends[link]]] == 0:
-                    met.append(heads[ends[link]])
+                    met[count], count = heads[ends[link]], count + 1
                 pull[heads[ends[link]]] += weights[link]
-        best, densest, left = -1, 0.0, left - 1
-        for other in met:
+            node = following[node]
+        best, densest, left, node = -1, 0.0, left - 1, small
+        for index in range(count):
+            other = met[index]
             if other != small and pull[other] / volumes[other] > densest:
                 best, densest = other, pull[other] / volumes[other]
             pull[other] = 0
-        for node in members:
-            heads[node] = best
+        while node >= 0:
+            heads[node], node = best, following[node]
         if best >= 0:
             following[last[best]], last[best] = small, last[small]
-            volumes[best] += volume
-            heapq.heappush(heap, (volumes[best], best))
-    return heads
+            volumes[best] += volumes[small]
+            _replay(smallest, volumes, best)
+        volumes[small] = np.inf
+        _replay(smallest, volumes, small)
+
+
+@lean
+def _replay(smallest: np.ndarray, volumes: np.ndarray, node: int) -> None:
+    """Play a node's matches again, up to the final. The lower number wins a tie."""
+    place = (len(volumes) + node) >> 1
+    while place:
+        one, other = smallest[2 * place], smallest[2 * place + 1]
+        wins = volumes[one] < volumes[other] or (volumes[one] == volumes[other] and one < other)
+        smallest[place], place = one if wins else other, place >> 1

@@ -11,7 +11,7 @@ import pandas as pd
 from wellworn.environments.first_adoptions import FirstAdoptions
 from wellworn.environments.network.network import Network
 from wellworn.environments.period import MICROSECOND, Period, microseconds
-from wellworn.environments.reposts import Noun, Reposts, choose_hashtags, noun_of
+from wellworn.environments.reposts import Noun, choose_hashtags, noun_of
 from wellworn.experiments.fitting.spread.source import in_network
 
 
@@ -67,7 +67,7 @@ class Adoptions:
 
 def find_adoptions(
     network: Network | None,
-    events: pd.DataFrame,
+    log: FirstAdoptions,
     step: pd.Timedelta,
     period: Period,
     top: int | Iterable[Any] | None = None,
@@ -79,7 +79,7 @@ def find_adoptions(
     appears after ``period`` has not adopted. With no ``network``, the log's users are a
     well-mixed crowd.
     """
-    log, well_mixed = FirstAdoptions.of(Reposts.of_every_row(events)), network is None
+    well_mixed = network is None
     network = Network.from_links(users=log.ids) if network is None else network
     names, cascades, users = log.names, log.stories, in_network(network, log.ids)[log.users]
     chosen = np.sort(choose_hashtags(names, len(names) if top is None else top))

@@ -11,15 +11,15 @@ from scipy.optimize import differential_evolution
 
 from wellworn.agents.rules.overlap import MEASURES
 from wellworn.environments.errors import resolve_rng, whole
-from wellworn.environments.files.events import read_events
 from wellworn.environments.model.finished import finished_model
 from wellworn.environments.period import Cut
 from wellworn.environments.progress import progress
-from wellworn.environments.reposts import Noun, Reposts, noun_of
+from wellworn.environments.reposts import Noun, noun_of
 from wellworn.environments.settings.hashtags import Hashtags
 from wellworn.environments.settings.reinforcement import PAPER_USERS, PRESETS, Reinforcement
 from wellworn.experiments.defaults import TOP
 from wellworn.experiments.explanations import Detail, Doubt, Key
+from wellworn.experiments.fitting.mixed_runs import MixedRuns
 from wellworn.experiments.metrics.pairs import Halves
 from wellworn.experiments.papers.model_pairs import (
     DISTANCES,
@@ -32,6 +32,7 @@ from wellworn.experiments.papers.model_pairs import (
     ratios_of,
 )
 from wellworn.experiments.result import Result
+from wellworn.experiments.story_log import StoryLog
 
 CALIBRATED = "calibrated"
 GOOD_FIT = 0.10  # nats
@@ -209,7 +210,7 @@ def calibrate(
     """
     rng, users = resolve_rng(rng), whole("users", users, least=10, most=100_000)
     generations = whole("generations", generations, least=1, most=10_000)
-    halves = Halves.of(Reposts.from_events(read_events(events)), top, split)
+    halves = Halves.of(StoryLog.of(events).reposts, top, split)
     observed = {
         name: enough_pairs(_every_other(halves, start), f"the {name}")
         for start, name in enumerate(set_names(noun_of(halves.hashtags)))
@@ -218,11 +219,14 @@ def calibrate(
     sets = ratios_of(halves).to_frame().assign(held_out=np.arange(len(halves.hashtags)) % 2 == 1)
     walks = Hashtags(ratios=sets.ratio[~sets.held_out])
     alike = walks.replace(group_size=min(len(walks.ratios), walks.group_size))
-    best, tried = _search(
-        lambda point, runs: _misfit(_simulate(_settings(point, users, alike), runs, rng), target),
-        generations,
-        rng,
-    )
+    mixed = MixedRuns(users, alike, rng)
+
+    def misfit(point: np.ndarray, runs: range) -> float:
+        settings = _settings(point, users, alike)
+        return _misfit(mixed.overlaps(settings["reinforcement"], settings["spread"], runs), wanted)
+
+    wanted = np.nanquantile(target[list(MEASURES)], LEVELS, axis=0)
+    best, tried = _search(misfit, generations, rng)
     fitted = _settings(best, users, walks)
     papers = {LABELS[name]: {"network": users, "preset": name, "spread": walks} for name in PRESETS}
     distances, histograms = _judge({CALIBRATED: fitted} | papers, observed, rng)
@@ -302,17 +306,16 @@ def _table(values: np.ndarray) -> pd.DataFrame:
     return table.assign(group=table.index // values.shape[2])
 
 
-def _misfit(values: np.ndarray, target: pd.DataFrame) -> float:
+def _misfit(values: np.ndarray, wanted: np.ndarray) -> float:
     """The root mean square gap between quantiles (Wasserstein's), summed over both measures.
 
     Unlike the JSD it still slopes where the distributions do not meet, and has no bins for a search
     to stretch. The target is a few hashtags, whose pairs scatter less than those of all hashtags
-    would. So it is compared with the mean quantiles of groups as small, not with pooled ones.
+    would. So its ``wanted`` quantiles meet the mean ones of groups as small, not pooled ones.
     """
     values = values[~np.isnan(values).all(axis=2).any(axis=1)]
     if not len(values):
         return len(MEASURES)  # the widest gap there can be
     quantile = np.nanquantile if np.isnan(values).any() else np.quantile  # the second is faster
-    wanted = np.nanquantile(target[list(MEASURES)], LEVELS, axis=0)
     gaps = quantile(values, LEVELS, axis=2).mean(axis=1) - wanted
     return np.sqrt((gaps**2).mean(axis=0)).sum()

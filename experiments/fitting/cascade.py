@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from wellworn.environments.errors import InputError
-from wellworn.environments.files.events import read_events
 from wellworn.environments.network.network import Network
 from wellworn.environments.period import duration
 from wellworn.environments.settings.cascade import Cascade
@@ -15,6 +14,7 @@ from wellworn.experiments.fitting.cascade_fit import CascadeFit
 from wellworn.experiments.fitting.earlier_network import earlier_network
 from wellworn.experiments.fitting.spread.fit_spread import fit_spread
 from wellworn.experiments.fitting.window import choose_window
+from wellworn.experiments.story_log import StoryLog
 
 
 def fit_cascade(
@@ -65,7 +65,8 @@ def fit_cascade(
     if not isinstance(network, Network | None):
         raise InputError(f"network must be a Network or None, not {type(network).__name__}")
     step, attempts = duration("step", step), Cascade(attempts=attempts).attempts
-    events = read_events(events)
+    log = StoryLog.of(events)
+    events = log.events
     period, start, cut = choose_window(
         events, step, has_network=network is not None, split=split, start=start, end=end
     )
@@ -79,5 +80,5 @@ def fit_cascade(
             "reposted whom, and no network is given"
         )
     return CascadeFit(
-        find_adoptions(network, events, step, period, top, start), attempts, cut, learn
+        find_adoptions(network, log.adoptions, step, period, top, start), attempts, cut, learn
     )

@@ -41,18 +41,15 @@ class Sums(NamedTuple):
     """What :class:`Walker` fills in. The last axis is the term."""
 
     met: np.ndarray  # by adoption: the hazard in its tick, in which at least one offer came
-    from_parent: np.ndarray  # the part of it that the recorded sender gave; may have no rows
     failed: np.ndarray  # by story and epoch: all other hazard on users who had not yet adopted
+    by_sender: bool  # whether ``met`` has only a recorded sender's part, if they were speaking
 
     @classmethod
     def zeros(
-        cls, adoptions: int, cells: tuple[int, int], terms: int, parents: bool = False
+        cls, adoptions: int, cells: tuple[int, int], terms: int, by_sender: bool = False
     ) -> "Sums":
         """Room for so many adoptions, and for so many stories and epochs."""
-        met, from_parent = (
-            np.zeros((rows, terms), np.float32) for rows in (adoptions, adoptions * parents)
-        )
-        return cls(met, from_parent, np.zeros((*cells, terms)))
+        return cls(np.zeros((adoptions, terms), np.float32), np.zeros((*cells, terms)), by_sender)
 
 
 class Walker:
@@ -74,7 +71,7 @@ class Walker:
         Returns the last story's levels as its window closes.
         """
         count, n_terms = len(self.audiences.kinds), len(self.terms.fade)
-        sizes = n_terms, len(self.terms.fades), len(self.terms.crowding)
+        sizes = n_terms, len(self.terms.fades), len(self.terms.crowding), len(self.terms.fades) + 1
         state = Levels(
             np.zeros(count, np.int64),
             np.empty(self._room),
@@ -82,7 +79,7 @@ class Walker:
             self.ears.totals.copy(),
             np.zeros(count + 2, np.int64),
             np.zeros(n_terms),
-            *map(np.empty, sizes),
+            *map(np.zeros, sizes),
         )
         model = self.audiences, self.ears, self.terms, self.clock, self.attempts
         _walk(*model, rows, windows, epochs, slots, sums, state)
@@ -124,13 +121,13 @@ def _walk(
             stop_waiting(ears, users[heard], state)
             heard += 1
         while now <= last + 1:
-            busy = busy_time(clock, now)
+            busy = busy_time(clock, float(now))
             while now > born and (
                 speaking < heard or (silent < heard and ticks[silent] + attempts < now)
             ):
                 row, sign = (speaking, 1.0) if speaking < heard else (silent, -1.0)
                 speaking, silent = speaking + (sign > 0), silent + (sign < 0)
-                age = busy - busy_time(clock, ticks[max(row, start)] + 1)
+                age = busy - busy_time(clock, float(ticks[max(row, start)] + 1))
                 scale_for(terms, max(row - start, 0) + 1, age, state)
                 speaker = users[row] if row >= start else newcomer + 1
                 speak(audiences, terms, speaker, sign, busy, state)
@@ -145,19 +142,17 @@ def _walk(
                 if slot >= 0 or user != newcomer:
                     hear(audiences, ears, terms, user, busy, state)
                 if slot >= 0:
-                    length = busy_time(clock, now + 1) - busy
-                    over(terms, length, state, sums.met[slot])
-                    if len(sums.from_parent) and silent <= parent < speaking:
-                        age = busy - busy_time(clock, ticks[parent] + 1)
+                    if sums.by_sender and silent <= parent < speaking:
+                        age = busy - busy_time(clock, float(ticks[parent] + 1))
                         scale_for(terms, parent - start + 1, age, state)
                         between(audiences, ears, terms, users[parent], user, state)
-                        over(terms, length, state, sums.from_parent[slot])
+                    over(terms, busy_time(clock, float(now + 1)) - busy, state, sums.met[slot])
             if heard < end:
                 stop = min(stop, ticks[heard])
             if silent < heard:
                 stop = min(stop, ticks[silent] + attempts + 1)
             if epoch + 1 < len(epochs):
                 stop = min(stop, born + epochs[epoch + 1])
-            length = busy_time(clock, stop) - busy
+            length = busy_time(clock, float(stop)) - busy
             wait(terms, length, state, sums.failed[story, epoch])
             now = stop

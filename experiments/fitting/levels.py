@@ -57,14 +57,22 @@ class Levels(NamedTuple):
     scales: np.ndarray  # by term, for the user in hand
     by_fade: np.ndarray  # likewise by fade,
     by_exponent: np.ndarray  # and by exponent
+    decays: np.ndarray  # by fade, over the age that is last here: audiences often share theirs
 
 
 @lean
 def forget(ears: Ears, adopters: np.ndarray, state: Levels) -> None:
     """Clear what a story with these adopters has left."""
+    count = 0
     for user in adopters:
-        for ear in range(ears.starts[user], ears.starts[user + 1]):
-            state.waiting[ears.audiences[ear]] = ears.totals[ears.audiences[ear]]
+        count += ears.starts[user + 1] - ears.starts[user]
+    if 4 * count > len(ears.totals):  # one sweep is then the quicker
+        for audience in range(len(ears.totals)):
+            state.waiting[audience] = ears.totals[audience]
+    else:
+        for user in adopters:
+            for audience in ears.audiences[ears.starts[user] : ears.starts[user + 1]]:
+                state.waiting[np.uint32(audience)] = ears.totals[np.uint32(audience)]
     for index in range(state.touched[0]):
         state.places[state.touched[2 + index]] = 0
     state.touched[0] = state.touched[1] = 0
@@ -104,8 +112,9 @@ def scale_for(terms: Terms, rank: int, age: float, state: Levels) -> None:
     """Put in ``scales`` what the adopter of this rank counts for, at this age."""
     for fade in range(len(terms.fades)):
         state.by_fade[fade] = _decay(terms.fades[fade], age) if age else 1.0
+    log_rank = np.log(rank)
     for exponent in range(len(terms.crowding)):
-        state.by_exponent[exponent] = np.exp(-terms.crowding[exponent] * np.log(rank))
+        state.by_exponent[exponent] = np.exp(-terms.crowding[exponent] * log_rank)
     for term in range(len(state.scales)):
         crowded = state.by_exponent[terms.exponent[term]]
         state.scales[term] = crowded * state.by_fade[terms.fade[term]]
@@ -120,14 +129,17 @@ def _levels(
     low, age = terms.starts[kind], busy - state.updated[audience]
     levels = state.levels[place : place + terms.starts[kind + 1] - low]
     state.updated[audience] = busy
-    if age and len(levels) > len(terms.fades):
+    fades, decays = terms.fade[low:], state.decays
+    if age and age != decays[-1] and len(levels) > len(terms.fades):
+        decays[-1] = age
         for fade in range(len(terms.fades)):
-            state.by_fade[fade] = _decay(terms.fades[fade], age)
+            decays[fade] = _decay(terms.fades[fade], age)
+    if age and age == decays[-1]:
         for index in range(len(levels)):
-            levels[index] *= state.by_fade[terms.fade[low + index]]
+            levels[index] *= decays[fades[index]]
     elif age:
         for index in range(len(levels)):
-            levels[index] *= _decay(terms.fades[terms.fade[low + index]], age)
+            levels[index] *= _decay(terms.fades[fades[index]], age)
     return levels, low
 
 
@@ -162,11 +174,11 @@ def hear(
     """Put a user's hazards in ``scales``, and take them off the totals."""
     for term in range(len(state.scales)):
         state.scales[term] = 0.0
-    for ear in range(ears.starts[user], ears.starts[user + 1]):
-        audience, heed = np.int64(ears.audiences[ear]), ears.heeds[ear]
-        if state.places[audience]:
-            levels, low = _levels(audiences, terms, audience, busy, state)
-            scales = state.scales[low:]
+    own, heeds = _ears_of(ears, user)
+    for ear in range(len(own)):
+        if state.places[np.uint32(own[ear])]:
+            levels, low = _levels(audiences, terms, np.int64(own[ear]), busy, state)
+            scales, heed = state.scales[low:], heeds[ear]
             for term in range(len(levels)):
                 scales[term] += heed * levels[term]
     for term in range(len(state.scales) * stop_waiting(ears, user, state)):
@@ -176,10 +188,17 @@ def hear(
 @lean
 def stop_waiting(ears: Ears, user: int, state: Levels) -> bool:
     """Take a user out of their audiences, and say so; but newcomers never run out."""
-    leaves = user != len(ears.starts) - 2
-    for ear in range(ears.starts[user], ears.starts[user + leaves]):
-        state.waiting[ears.audiences[ear]] -= ears.heeds[ear]
+    leaves, (own, heeds) = user != len(ears.starts) - 2, _ears_of(ears, user)
+    for ear in range(len(own) * leaves):
+        state.waiting[np.uint32(own[ear])] -= heeds[ear]
     return leaves
+
+
+@lean
+def _ears_of(ears: Ears, user: int) -> tuple[np.ndarray, np.ndarray]:
+    """A user's audiences, and their heed in each. Indices from 0 need no check for negatives."""
+    first, stop = ears.starts[user], ears.starts[user + 1]
+    return ears.audiences[first:stop], ears.heeds[first:stop]
 
 
 @lean
@@ -214,8 +233,9 @@ def share_out(
     hazards: np.ndarray,
 ) -> None:
     """Add to each user's ``hazards`` what their audiences have heard, under these weights."""
-    busy = busy_time(clock, tick)
-    for audience in state.touched[2 : 2 + state.touched[0]]:
+    busy = busy_time(clock, float(tick))
+    for index in range(state.touched[0]):
+        audience = state.touched[2 + index]
         levels, low = _levels(audiences, terms, audience, busy, state)
         said = 0.0
         for term in range(len(levels)):

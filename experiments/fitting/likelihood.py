@@ -64,9 +64,9 @@ class Likelihood:
     def derivatives(self, rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gradient, and the information: the Hessian with its sign changed."""
         odds = odds_against(self.patterns @ rates)
-        curvature = self.counts * odds * (1 + odds)
+        root = self.patterns * np.sqrt(self.counts * odds * (1 + odds))[:, None]
         gradient = (self.counts * odds) @ self.patterns - self.failed
-        return gradient, (self.patterns.T * curvature) @ self.patterns
+        return gradient, root.T @ root
 
     def best(self, near: np.ndarray | None = None, held: int | None = None) -> np.ndarray:
         """The likeliest rates, searched from ``near``, whose entry ``held`` stays as it is.

@@ -9,14 +9,13 @@ from scipy.optimize import brentq, minimize_scalar
 
 from wellworn.agents.engine.compiling import kernel
 from wellworn.environments.errors import InputError
-from wellworn.environments.files.events import read_events
 from wellworn.environments.period import Cut
 from wellworn.environments.progress import progress
-from wellworn.environments.reposts import Reposts
 from wellworn.experiments.explanations import Detail, Doubt, Key, in_order
 from wellworn.experiments.fitting.picks import RULES, chances, kinds_of_pick
 from wellworn.experiments.metrics.intervals import Z
 from wellworn.experiments.result import Result
+from wellworn.experiments.story_log import StoryLog
 
 FEWEST_REPOSTS = 20  # in each half
 HALF_CHI_SQUARE = Z**2 / 2  # how far the log-likelihood falls at the ends of a 95% interval
@@ -165,7 +164,7 @@ def fit_preferences(events: Any, *, split: Any = None) -> PreferenceFit:
         *Identifying preferred routes of sharing information on social networks*, section 2: habit
         is its local rule, and prominence its global rule.
     """
-    log = Reposts.from_events(read_events(events))
+    log = StoryLog.of(events).reposts
     halves = Cut.of(log.times, split)
     if min(halves.first, halves.second) < FEWEST_REPOSTS:
         raise InputError(

@@ -25,6 +25,19 @@ class Window(NamedTuple):
     cut: Cut | None
 
 
+def observed(events: pd.DataFrame, end: Any) -> Period:
+    """The log's period, up to ``end`` if that is given."""
+    period = Period.of(events.time)
+    if end is not None:
+        period = replace(period, end=moment("end", end), after=0)
+        if period.end < period.start:
+            raise InputError(
+                f"end is {spelt_time(period.end)}, before the log's first repost at "
+                f"{spelt_time(period.start)}{' (stray dates aside)' * bool(period.before)}"
+            )
+    return period
+
+
 def choose_window(
     events: pd.DataFrame, step: pd.Timedelta, *, has_network: bool, split: Any, start: Any, end: Any
 ) -> Window:
@@ -40,14 +53,7 @@ def choose_window(
             "split says which reposts become the network, and the log does not say who reposted "
             "whom: use start to say when the evidence begins"
         )
-    period = Period.of(events.time)
-    if end is not None:
-        period = replace(period, end=moment("end", end), after=0)
-        if period.end < period.start:
-            raise InputError(
-                f"end is {spelt_time(period.end)}, before the log's first repost at "
-                f"{spelt_time(period.start)}{' (stray dates aside)' * bool(period.before)}"
-            )
+    period = observed(events, end)
     refusal = TooThinError if start is None and split is None else InputError
     start, cut = None if start is None else moment("start", start).ceil(step), None
     if not has_network and not reposts.empty:

@@ -62,7 +62,9 @@ def _numbers(values: Any, measure: str) -> np.ndarray:
 
 
 def _defined(sample: Any, measure: str) -> np.ndarray:
-    return pair_values(sample, measure).value.dropna().to_numpy()
+    one_of("measure", measure, MEASURES)
+    values = _numbers(pair_values(sample, measure).value if _is_table(sample) else sample, measure)
+    return values[~np.isnan(values)]
 
 
 def shared_bins(*samples: Any, measure: str = "jaccard") -> np.ndarray:
@@ -96,6 +98,17 @@ def kolmogorov_smirnov(first: Any, second: Any, measure: str = "jaccard") -> tup
     return float(test.statistic), float(kstwo.sf(test.statistic, size))
 
 
+def _widest_gap(first: np.ndarray, second: np.ndarray) -> float:
+    """The KS statistic alone: its exact p-value would take many times as long."""
+    if not len(second):
+        return np.nan
+    pooled = np.r_[first, second]
+    one, other = (
+        np.sort(each).searchsorted(pooled, "right") / len(each) for each in (first, second)
+    )
+    return float(abs(one - other).max())
+
+
 def _independent_values(sample: Any, measure: str) -> int:
     """How many independent values a sample is worth.
 
@@ -106,9 +119,9 @@ def _independent_values(sample: Any, measure: str) -> int:
     if not _is_table(sample):
         return int(values.value.count())
     if isinstance(sample, pd.DataFrame) and {"first", "second"} <= set(sample):
-        named = values.assign(first=sample["first"].array, second=sample["second"].array)
-        ends = named.dropna().melt("group", ["first", "second"], value_name="hashtag")
-        hashtags = ends.groupby("group").hashtag.nunique()
+        ends = pd.concat([sample["first"], sample["second"]])
+        defined = np.tile(values.value.notna(), 2)
+        hashtags = ends[defined].groupby(np.tile(values.group, 2)[defined]).nunique()
     else:  # h hashtags make h (h - 1) / 2 pairs
         hashtags = (1 + np.sqrt(1 + 8 * values.groupby("group").value.count())) / 2
     return max(int((hashtags // 2).sum()), 1)
@@ -160,7 +173,7 @@ def compare_distributions(sample: Any, reference: Any, measure: str = "jaccard")
     defined = values.dropna()
 
     def distances(part: pd.Series) -> dict[str, float]:
-        ks = kolmogorov_smirnov(part, target)[0]
+        ks = _widest_gap(part.to_numpy(), target)
         return {"mean": part.mean(), "ks": ks, "jsd": jensen_shannon(part, target)}
 
     by_group = pd.DataFrame(

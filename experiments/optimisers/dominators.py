@@ -7,9 +7,8 @@ from wellworn.agents.engine.draws import subkey
 from wellworn.agents.engine.first_arrival import Run, forget, spread
 from wellworn.agents.engine.link_draws import BLOCK, flip_block
 from wellworn.agents.engine.plan import MEME, Plan, links_key
+from wellworn.agents.rules.dominators import ROOT, raise_to_dominators
 from wellworn.agents.rules.transmission import arrival, last_attempt, luck
-
-ROOT = 0  # stands for the seeds and the past; adopters are numbered from 1, in order
 
 
 @kernel
@@ -73,25 +72,3 @@ def _live_arcs(
                     if step == run.due[user]:
                         parents[number[user]] = number[sender]
     return found
-
-
-@lean
-def raise_to_dominators(parents: np.ndarray, arcs: np.ndarray) -> None:
-    """Turn a spanning tree into the dominator tree (Cooper, Harvey and Kennedy's iteration).
-
-    A user's dominator lies above both their parent and anyone else who sends to them, so each arc
-    may raise a parent to that common ancestor. Parents have lower numbers, which makes it easy
-    to find. When no arc raises any, every parent is a dominator.
-    """
-    raised = True
-    while raised:
-        raised = False
-        for index in range(len(arcs)):
-            other, user = arcs[index, 0], arcs[index, 1]
-            parent = parents[user]
-            while parent != other and parent != ROOT:
-                if other > parent:
-                    other = parents[other]
-                else:
-                    parent, raised = parents[parent], True
-            parents[user] = parent

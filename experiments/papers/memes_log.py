@@ -19,6 +19,7 @@ from wellworn.experiments.fitting.model_comparison import CLASSES
 from wellworn.experiments.papers.claims import Claim
 from wellworn.experiments.papers.memes_runs import rise
 from wellworn.experiments.simulation.ensemble import simulate
+from wellworn.experiments.story_log import StoryLog
 
 STEPS = 200  # that the meme's period is cut into
 RUNS = 20
@@ -55,7 +56,7 @@ def study_log(
     try:
         fit = fit_cascade(network, events, step, top=top, start=start, end=period.end)
         # The claims about the log itself go by its own clock: most of a meme may fit in one step.
-        exact = find_adoptions(network, events, MICROSECOND, period, top)
+        exact = find_adoptions(network, StoryLog(events).adoptions, MICROSECOND, period, top)
         arrivals = exact.steps.clip(min=0) * (MICROSECOND / HOUR)
         notes = [_about_meme(exact), caveat, *about_strays(period)]
         if network is None:

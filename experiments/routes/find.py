@@ -10,8 +10,7 @@ import pandas as pd
 
 from wellworn.agents.engine.draws import Use, subkey
 from wellworn.environments.errors import MAX_PERMUTATIONS, InputError, resolve_rng, whole
-from wellworn.environments.files.events import read_events
-from wellworn.environments.reposts import Reposts, noun_of
+from wellworn.environments.reposts import noun_of
 from wellworn.experiments.defaults import PERMUTATIONS, TOP
 from wellworn.experiments.execution.threads import in_threads, thread_count
 from wellworn.experiments.metrics.pairs import FEWEST_PAIRS, Halves
@@ -21,6 +20,7 @@ from wellworn.experiments.routes.links import rank_routes
 from wellworn.experiments.routes.shuffles import Shuffler
 from wellworn.experiments.routes.strata import can_move, strict_strata
 from wellworn.experiments.routes.topics import find_topics
+from wellworn.experiments.story_log import StoryLog
 
 MENTIONS_IN_MEMORY = 100_000_000  # over all threads, at 12 bytes each
 FIXED_POINT = 2**40
@@ -67,7 +67,7 @@ def find_routes(
     """
     permutations = whole("permutations", permutations, least=1, most=MAX_PERMUTATIONS)
     threads, rng = thread_count(threads), resolve_rng(rng)
-    log = Reposts.from_events(read_events(events))
+    log = StoryLog.of(events).reposts
     if not len(log.times):
         raise InputError("the log has no repost from one user to another")
     halves = Halves.of(log, top, split)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 from scipy.special import gammainc
 
-from wellworn.agents.engine.compiling import kernel
+from wellworn.agents.engine.compiling import part
 from wellworn.agents.rules.overlap import LOW_BITS
 from wellworn.agents.rules.preferences import first_above
 from wellworn.environments.reposts import Reposts, noun_of
@@ -101,24 +101,23 @@ def _expected(
     roles = np.repeat([1, 1j], len(strata))  # both counts in one matrix, to share its layout
     places = np.tile(strata, 2), np.r_[senders, receivers]
     activity = sparse.csr_array((roles, places), (strata.max() + 1, n_users))
-    activity.data = _factors(activity.indptr.astype(np.int64), activity.data)
+    _set_factors(activity.indptr.astype(np.int64), activity.data.copy(), activity.data)
     by_user = activity.T.tocsr()
     arrays = by_user.indptr.astype(np.int64), by_user.indices.astype(np.int64), by_user.data
     for start in range(0, len(expected), LINKS_AT_ONCE):
         some = slice(start, start + LINKS_AT_ONCE)
-        expected[some] = _products(*arrays, link_senders[some], link_receivers[some])
+        _add_products(*arrays, link_senders[some], link_receivers[some], expected[some])
     return expected
 
 
-@kernel
-def _factors(indptr: np.ndarray, activity: np.ndarray) -> np.ndarray:
+@part
+def _set_factors(indptr: np.ndarray, activity: np.ndarray, factors: np.ndarray) -> None:
     """Turn each user's reposts sent (real part) and received (imaginary) into two factors.
 
     A sender's factor times a receiver's is their expected count. That would be sent × received /
     total if users could repost themselves; proportional fitting restores every user's totals once
-    those cells are empty.
+    those cells are empty. The ``factors`` start as a copy of ``activity``.
     """
-    factors = activity.copy()
     for stratum in range(len(indptr) - 1):
         users = range(indptr[stratum], indptr[stratum + 1])
         receiving = 0.0
@@ -139,22 +138,21 @@ def _factors(indptr: np.ndarray, activity: np.ndarray) -> np.ndarray:
                 receiving += fitted
             if change < 1e-6 * receiving:
                 break
-    return factors
 
 
-@kernel
-def _products(
+@part
+def _add_products(
     indptr: np.ndarray,
     strata: np.ndarray,
     factors: np.ndarray,
     senders: np.ndarray,
     receivers: np.ndarray,
-) -> np.ndarray:
+    sums: np.ndarray,
+) -> None:
     """Add up each link's expected count over the strata that hold both its users.
 
     The one in fewer strata is looked up in the other's sorted list, so a hub costs only its log.
     """
-    sums = np.zeros(len(senders))
     for link in range(len(senders)):
         few, many = senders[link], receivers[link]
         if indptr[few + 1] - indptr[few] > indptr[many + 1] - indptr[many]:
@@ -165,7 +163,6 @@ def _products(
             if strata[low] == strata[own]:
                 sender, receiver = (own, low) if few == senders[link] else (low, own)
                 sums[link] += factors[sender].real * factors[receiver].imag
-    return sums
 
 
 def _hashtags_carried(

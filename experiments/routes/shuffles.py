@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wellworn.agents.engine.bit_counts import trailing_zeros
-from wellworn.agents.engine.compiling import inlined, kernel
+from wellworn.agents.engine.compiling import lean, part
 from wellworn.agents.engine.draws import below
 from wellworn.agents.rules.overlap import LOW_BITS, shared_weight
 from wellworn.environments.errors import MAX_TOP_HASHTAGS, MAX_USERS
@@ -43,14 +43,14 @@ class Shuffler:
     def of(cls, halves: Halves, strata: np.ndarray | None = None) -> "Shuffler":
         """Shuffle within each half hashtag on its own, or else within the log's ``strata``."""
         log, n_hashtags = halves.log, len(halves.hashtags)
-        parts = [part for both in zip(halves.early, halves.late, strict=True) for part in both]
+        parts = [rows for both in zip(halves.early, halves.late, strict=True) for rows in both]
         reposts = np.concatenate(parts)
-        cells = np.repeat(np.arange(len(parts), dtype=np.int16), [len(part) for part in parts])
+        cells = np.repeat(np.arange(len(parts), dtype=np.int16), [len(rows) for rows in parts])
         present = np.zeros((2, len(log.ids), -(-n_hashtags // 64)), np.uint64)
-        for cell, part in enumerate(parts):
+        for cell, own in enumerate(parts):
             hashtag, half = divmod(cell, 2)
             for users in (log.senders, log.receivers):
-                present[half, users[part], hashtag // 64] |= np.uint64(1 << hashtag % 64)
+                present[half, users[own], hashtag // 64] |= np.uint64(1 << hashtag % 64)
         if strata is None:
             rows, sizes = np.arange(len(reposts)), np.bincount(cells)
         else:  # a post with several hashtags is one row, and moves as one
@@ -62,17 +62,23 @@ class Shuffler:
 
     def shuffled(self, key: int) -> np.ndarray:
         """The receivers in the order that ``key`` gives them."""
-        return _shuffle(self.senders, self.receivers, self.ends, key)
+        shuffled = self.receivers.copy()
+        _shuffle(self.senders, shuffled, self.ends, key)
+        return shuffled
 
     def jaccards(self, receivers: np.ndarray) -> np.ndarray:
         """Eq. 8 for each first half (rows) and each other hashtag's second half (columns)."""
-        steps = _pack(self.senders, receivers, self.rows, self.cells)
+        steps, n = np.empty(len(self.rows), np.int64), self.n_hashtags
+        _pack(self.senders, receivers, self.rows, self.cells, steps)
         steps.sort()
-        return _score(steps, self.present, self.n_hashtags)
+        (totals, shared), jaccards = np.zeros((2, 2 * n, n), np.int64), np.empty((n, n))
+        used = np.zeros((2, self.present.shape[2]), np.uint64)
+        _score(steps, self.present, used, totals, shared, jaccards)
+        return jaccards
 
 
-@kernel
-def _shuffle(senders: np.ndarray, receivers: np.ndarray, ends: np.ndarray, key: int) -> np.ndarray:
+@part
+def _shuffle(senders: np.ndarray, shuffled: np.ndarray, ends: np.ndarray, key: int) -> None:
     """Fisher–Yates within each stratum, then swaps that undo the self-reposts which it made.
 
     The log has none, so dropping them would leave the null with fewer reposts of just those
@@ -81,7 +87,6 @@ def _shuffle(senders: np.ndarray, receivers: np.ndarray, ends: np.ndarray, key: 
     fill two leaves another in which they fill none. Mending is slightly uneven, so where much was
     mended, sweeps of random swaps follow: they leave the uniform law alone and draw others to it.
     """
-    shuffled = receivers.copy()
     start, draw = 0, len(senders)
     for end in ends:
         for row in range(start + 1, end):
@@ -98,37 +103,42 @@ def _shuffle(senders: np.ndarray, receivers: np.ndarray, ends: np.ndarray, key: 
                 draw += 1
                 _swap_if_allowed(senders, shuffled, row, start + below(key, draw, size))
         start = end
-    return shuffled
 
 
-@inlined
+@lean
 def _swap_if_allowed(senders: np.ndarray, receivers: np.ndarray, row: int, other: int) -> None:
     if senders[row] != receivers[other] and senders[other] != receivers[row]:
         receivers[row], receivers[other] = receivers[other], receivers[row]
 
 
-@kernel
+@part
 def _pack(
-    senders: np.ndarray, receivers: np.ndarray, rows: np.ndarray, cells: np.ndarray
-) -> np.ndarray:
-    steps = np.empty(len(rows), np.int64)
+    senders: np.ndarray,
+    receivers: np.ndarray,
+    rows: np.ndarray,
+    cells: np.ndarray,
+    steps: np.ndarray,
+) -> None:
     for mention in range(len(rows)):
         sender, receiver = np.int64(senders[rows[mention]]), np.int64(receivers[rows[mention]])
         link = min(sender, receiver) << USER_BITS | max(sender, receiver)
         steps[mention] = link << CELL_BITS | cells[mention]
-    return steps
 
 
-@kernel
-def _score(steps: np.ndarray, present: np.ndarray, n_hashtags: int) -> np.ndarray:
+@part
+def _score(
+    steps: np.ndarray,
+    present: np.ndarray,
+    used: np.ndarray,
+    totals: np.ndarray,
+    shared: np.ndarray,
+    jaccards: np.ndarray,
+) -> None:
     """Every pair's Jaccard index from the packed mentions, sorted so as to come link by link.
 
     Against a hashtag of the other half, a step counts in its cell's total if both its users take
     part in that hashtag, and as shared if that hashtag also used its link.
     """
-    totals = np.zeros((2 * n_hashtags, n_hashtags), np.int64)
-    shared = np.zeros((2 * n_hashtags, n_hashtags), np.int64)
-    used = np.zeros((2, present.shape[2]), np.uint64)
     start = 0
     while start < len(steps):
         link, end = steps[start] >> CELL_BITS, start
@@ -145,16 +155,14 @@ def _score(steps: np.ndarray, present: np.ndarray, n_hashtags: int) -> np.ndarra
                 _count_bits(shared, cell, word, used[other, word])
             used[0, word] = used[1, word] = 0
         start = end
-    jaccards = np.empty((n_hashtags, n_hashtags))
-    for a in range(n_hashtags):
-        for b in range(n_hashtags):
+    for a in range(len(jaccards)):
+        for b in range(len(jaccards)):
             early, late = (2 * a, b), (2 * b + 1, a)
             jaccard = shared_weight(shared[early], totals[early], shared[late], totals[late], True)
             jaccards[a, b] = jaccard if a != b else np.nan
-    return jaccards
 
 
-@inlined
+@lean
 def _count_bits(counts: np.ndarray, cell: int, word: int, bits: np.uint64) -> None:
     while bits:
         counts[cell, 64 * word + int(trailing_zeros(bits))] += 1

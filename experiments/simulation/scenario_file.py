@@ -117,7 +117,7 @@ class Study:
             cascade["start"] = self.cascade.start.isoformat()
         return {"runs": runs, "cascade": cascade, "scenarios": scenarios}
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, spread: Path | None = None) -> None:
         """Write the scenario file, which ``wellworn whatif`` and ``read_study`` read.
 
         A ``Network`` goes beside it, as ``NAME-network.parquet``. If another file has that name it
@@ -126,18 +126,21 @@ class Study:
 
         Args:
             path: The scenario file. It is replaced if it exists.
+            spread: The saved fit, beside it, whose ``cascade`` this is. It is named, not copied.
         """
         path, settings = Path(path), self.to_dict()
         seed = {} if self.rng is None else {"rng": resolve_rng(self.rng)}
         if path.exists() and any(file.exists() and file.samefile(path) for file in self.files):
             raise InputError(f"the network is read from {path}: save the study under another name")
         with atomic(path) as draft:
-            source, spread = {}, getattr(self.cascade, "spread", None)
-            if spread is not None:
-                saved = _save_beside(partial(write_spread, spread), path, "spread", ".npz")
+            source, learned = {}, getattr(self.cascade, "spread", None)
+            if learned is not None:
+                saved = spread or _save_beside(
+                    partial(write_spread, learned), path, "spread", ".npz"
+                )
                 settings["cascade"]["spread"] = saved.name
             if isinstance(self.network, Network):
-                if spread is None or self.network != spread.network:
+                if learned is None or self.network != learned.network:
                     write = partial(write_network, self.network)
                     source = {"file": _save_beside(write, path, "network", ".parquet").name}
             else:
@@ -216,7 +219,7 @@ def read_study(path: str | os.PathLike[str]) -> Study:
         spread_file = path.parent / str(settings["spread"]) if "spread" in settings else None
         with _at("cascade"):
             if spread_file:
-                settings["spread"] = read_spread(spread_file).spread
+                settings["spread"] = read_spread(spread_file).for_new_stories
                 network = network or settings["spread"].network
             cascade = _call(LearnedCascade if spread_file else Cascade, settings)
         return Study(

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from wellworn.agents.engine.learned.attribution import Story, Terms, likeliest_senders
+from wellworn.agents.engine.learned.attribution import likeliest_senders
+from wellworn.agents.engine.learned.hearing import Story, Terms
 from wellworn.environments.errors import MAX_STEP
 from wellworn.environments.first_adoptions import FirstAdoptions
-from wellworn.environments.network.ids import locate
 from wellworn.environments.period import MICROSECOND
 from wellworn.environments.settings.learned_spread import CROWD, OUTSIDE, ROUTE, LearnedSpread
 from wellworn.experiments.fitting.spread.held_out import held_out
 from wellworn.experiments.fitting.spread.so_far import Reader
+from wellworn.experiments.fitting.spread.source import known_or_new
 
 FOLDS = 2
 WAYS = (ROUTE, CROWD, OUTSIDE)
@@ -56,16 +57,24 @@ class Attribution:
     ) -> None:
         self.spread, self.log, self.reader = spread, log, Reader(spread)
         self.stories = np.arange(len(log.names)) if stories is None else stories
-        places = locate(spread.network.ids, log.ids)
-        is_new = (places < 0) | (known is not None and ~known[places])
-        self.users = np.where(is_new, spread.network.n_users, places).astype(np.int32)[log.users]
+        self.users = known_or_new(spread.network.ids, log.ids, known)[log.users]
         self.ticks = log.times // (spread.tick // MICROSECOND)
         self.used = np.nonzero((spread.weights > 0) | (spread.draws > 0).any(axis=0))
         self.ways = np.array([WAYS.index(way) for way in spread.ways])[self.used[0]]
 
     def story(self, position: int) -> Story:
         """One story: users by the spread's positions, ticks, and recorded parents."""
-        rows = slice(*self.log.bounds[position : position + 2])
+        return self.columns(slice(*self.log.bounds[position : position + 2]))
+
+    def rows_of(self, stories: np.ndarray, most: int = MAX_STEP) -> tuple[np.ndarray, np.ndarray]:
+        """Where each of these stories begins and the last ends, among their rows; and those."""
+        starts = self.log.bounds[stories]
+        sizes = (self.log.bounds[stories + 1] - starts).clip(max=most)
+        bounds = np.r_[0, sizes.cumsum()]
+        return bounds, np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], sizes)
+
+    def columns(self, rows: np.ndarray | slice) -> Story:
+        """Any rows, as :meth:`story` gives them."""
         return Story(self.users[rows], self.ticks[rows], self.log.parents[rows])
 
     @cached_property
@@ -81,14 +90,12 @@ class Attribution:
         log, weights = self.log, self.spread.weights[self.used]
         if (log.parents < 0).all():
             return 1.0
-        recorded, outside = 0, []
-        for position in self.stories[:: np.diff(log.bounds)[self.stories].sum() // SAMPLE_ROWS + 1]:
-            story = Story(*(column[:SAMPLE_ROWS] for column in self.story(position)))
-            recorded += int((story.parents >= 0).sum())
-            if (unknown := (story.parents < 0) & (story.ticks > story.ticks[0])).any():
-                found = likeliest_senders(self._plain_terms, story, weights, self.ways, len(WAYS))
-                outside.append(found[2][unknown, -1])
-        shares = np.concatenate([*outside, []])
+        stories = self.stories[:: np.diff(log.bounds)[self.stories].sum() // SAMPLE_ROWS + 1]
+        bounds, rows = self.rows_of(stories, SAMPLE_ROWS)
+        sample, weighing = self.columns(rows), (weights, self.ways, len(WAYS))
+        ways = likeliest_senders(self._plain_terms, bounds, sample, *weighing, only_ways=True)[2]
+        is_later = sample.ticks > sample.ticks[bounds[:-1]].repeat(np.diff(bounds))
+        recorded, shares = np.sum(sample.parents >= 0), ways[is_later & (sample.parents < 0), -1]
 
         def loss(chance: float) -> float:
             return -recorded * np.log1p(-chance) - np.log(shares + chance * (1 - shares)).sum()
@@ -98,26 +105,34 @@ class Attribution:
     @cached_property
     def _plain_terms(self) -> Terms:
         spread, by, (kinds, exponents, fades) = self.spread, self.spread.audiences, self.used
-        ears = self.reader.walker.ears
+        ears, starts = (
+            self.reader.walker.ears,
+            np.searchsorted(kinds, np.arange(len(spread.kinds) + 1)),
+        )
+        said = np.r_[0, np.diff(starts)[by.kinds][by.spoken_to].cumsum()]
         return Terms(
             by,
             spread.clock,
             MAX_STEP if spread.attempts is None else spread.attempts,
             1.0,
-            np.searchsorted(kinds, np.arange(len(spread.kinds) + 1)),
+            starts,
             spread.crowding[exponents].astype(float),
             spread.fades[fades].astype(float),
             ears.starts,
             ears.audiences,
             ears.heeds,
+            np.diff(said[by.speaker_starts]),
             np.full(len(by.kinds), -1, np.int32),
         )
 
     def senders(self, position: int) -> Senders:
         """The likeliest sender of each adopter of one story. A recorded sender is the sender."""
-        weights = self.spread.weights[self.used]
-        story = self.story(position)
-        rows, chances, shares = likeliest_senders(self.terms, story, weights, self.ways, len(WAYS))
+        story, weighing = (
+            self.story(position),
+            (self.spread.weights[self.used], self.ways, len(WAYS)),
+        )
+        bounds = np.array([0, len(story.users)])
+        rows, chances, shares = likeliest_senders(self.terms, bounds, story, *weighing)
         return Senders(rows, chances, pd.DataFrame(shares, columns=WAYS))
 
 

@@ -11,8 +11,8 @@ from wellworn.environments.period import MICROSECOND, microseconds
 from wellworn.experiments.execution.compiling_ahead import compile_ahead
 from wellworn.experiments.execution.side_by_side import side_by_side
 from wellworn.experiments.execution.threads import thread_count
-from wellworn.experiments.fitting.spread.fit import SpreadFit
-from wellworn.experiments.fitting.spread.fit_spread import unlearned_fit
+from wellworn.experiments.fitting.spread.fit import SpreadFit, backtest_of, fit_before
+from wellworn.experiments.fitting.spread.fit_spread import source_of
 from wellworn.experiments.fitting.spread.scales import round_length
 from wellworn.experiments.routes.find import find_routes
 from wellworn.experiments.stories.accounts import rank_accounts
@@ -83,10 +83,14 @@ def investigate(
     log.camps(camps)
     inquiry = _Inquiry(log, story, network, camps, rng, threads)
     with threadpool_limits(1):  # once for both fits, or each would lift the other's limit
-        side_by_side([inquiry.look_back, inquiry.look_ahead], threads, "Investigating")
+        side_by_side(
+            [inquiry.look_back, inquiry.test_forecasts, inquiry.count], threads, "Investigating"
+        )
     if inquiry.parts.fit is None:
         needing = ("forecast", "backtest", "replay", "policies")
         inquiry.missing |= dict.fromkeys(needing, inquiry.missing["fit"])
+    else:
+        inquiry.look_ahead(inquiry.parts.fit)
     return Investigation(inquiry.parts, rng)
 
 
@@ -106,7 +110,8 @@ class _Inquiry:
         self.runs: dict[str, Any] = {"rng": rng, "threads": threads}
         self.choice = most_telling(log, story)
         self.parts = Parts(log, self.choice)
-        self.missing, self.fit = self.parts.missing, unlearned_fit(log, network, None, camps, rng)
+        self.missing, self.source = self.parts.missing, source_of(log, network, None, camps, rng)
+        self.is_over = self.choice.is_asked and bool(silence(log, self.choice.story))
 
     def _try(self, name: str, find: Any, *arguments: Any, **options: Any) -> Any:
         try:
@@ -117,15 +122,15 @@ class _Inquiry:
 
     def count(self) -> None:
         """The parts that need no fit."""
-        self._try("coordination", find_coordination, self.log.events, rng=self.rng)
+        self._try("coordination", find_coordination, self.log, rng=self.rng)
         if self.log.has_senders:
-            self._try("routes", find_routes, self.log.events, **self.runs)
+            self._try("routes", find_routes, self.log, **self.runs)
         else:
             self.missing["routes"] = "the log does not say who reposted whom"
 
     def look_back(self) -> None:
         """What happened, and what might have instead."""
-        log, fit, story = self.log, self._try("fit", self.fit.ready), self.choice.story
+        log, fit, story = self.log, self._try("fit", SpreadFit, self.source), self.choice.story
         shared: dict[str, Any] = {"camps": self.camps, "fit": fit}
         self.parts.trace = traced = trace(log, story, **shared)
         self.parts.stories = trace_stories(log, **shared)
@@ -143,27 +148,23 @@ class _Inquiry:
         runs = min(max(REPLAYED_ROWS // traced.size, FEWEST_REPLAYS), MOST_REPLAYS)
         return fit.replay(traced.story, self.log, scenarios, runs, **self.runs)
 
-    def look_ahead(self) -> None:
-        """Forecast from the log's end, and as far ahead as forecasts could be tested."""
-        self.count()
-        with suppress(TooThinError):  # of the fit itself, which ``look_back`` reports
-            self._predict(self.fit)
-
-    def _predict(self, fit: SpreadFit) -> None:
-        if self.choice.is_asked and silence(self.log, self.choice.story):
-            self._hindcast(fit)
+    def test_forecasts(self) -> None:
+        """The second fit. A story that is over has no future, so it goes to its early forecast."""
+        if not self.is_over:
+            self._try("backtest", backtest_of, self.source, TESTED_STORIES, rng=self.rng)
             return
-        tested = self._try("backtest", fit.backtest, TESTED_STORIES, rng=self.rng)
-        ahead = usual_horizon(fit, tested)
-        story = self.choice.story if self.choice.is_asked else liveliest(self.log, ahead)
-        self._try("forecast", fit.forecast, story, self.log, ahead=ahead, **self.runs)
-
-    def _hindcast(self, fit: SpreadFit) -> None:
-        """A story that is over has no future, so the second fit goes to its own early forecast."""
-        log, story = self.log, self.choice.story
         self.missing["backtest"] = "the story is over, so its own early forecast is shown instead"
-        at, times = noticed(log, story), log.adoptions.only(log.adoptions.find(story)).times
-        ahead = round_length(max(times[-1] - microseconds(at), 1), fit.source.tick) * MICROSECOND
-        self._try(
-            "forecast", fit.forecast, story, log, at=at - MICROSECOND, ahead=ahead, **self.runs
-        )
+        with suppress(TooThinError):  # which ``look_ahead`` reports
+            fit_before(self.source, noticed(self.log, self.choice.story))
+
+    def look_ahead(self, fit: SpreadFit) -> None:
+        """Forecast from the log's end, and as far ahead as forecasts could be tested."""
+        log, story, at = self.log, self.choice.story, None
+        if self.is_over:
+            seen, times = noticed(log, story), log.adoptions.only(log.adoptions.find(story)).times
+            length = round_length(max(times[-1] - microseconds(seen), 1), self.source.tick)
+            at, ahead = seen - MICROSECOND, length * MICROSECOND
+        else:
+            ahead = usual_horizon(fit, self.parts.backtest)
+            story = story if self.choice.is_asked else liveliest(log, ahead)
+        self._try("forecast", fit.forecast, story, log, at=at, ahead=ahead, **self.runs)

@@ -158,7 +158,14 @@ class _Work:
     def _gather(self, log: ReplayLog, name: str, order: np.ndarray, parts: list[Any]) -> Tried:
         """Put the groups together in the log's order, and count the users who are touched."""
         reach, stays, exposed, acted, kept = map(np.concatenate, zip(*parts, strict=True))
-        (bounds, rows), spared = self.replayers[0].rows_of(order), np.ones(log.network.n_users)
+        (bounds, rows), spared = (
+            self.replayers[0].attribution.rows_of(order),
+            np.ones(log.network.n_users),
+        )
+        # A story's first posts were made, even if a policy took them down at once.
+        kept |= (log.ticks[rows] == log.starts[order].repeat(np.diff(bounds))) & (
+            log.adoptions.parents[rows] < 0
+        )
         for world in self.policies[name].worlds:
             own, acted = np.hsplit(acted, [len(world.acts)])
             if own.any():

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from wellworn.agents.engine.draws import subkeys
-from wellworn.agents.engine.learned.attribution import Story
+from wellworn.agents.engine.learned.attribution import draw_causes
 from wellworn.agents.engine.learned.replay import Outcome, replay_batch
-from wellworn.agents.engine.learned.replay_state import Batch, Strands, draw_takes
+from wellworn.agents.engine.learned.replay_state import Batch, Strands
 from wellworn.agents.rules.waiting import NEVER
 from wellworn.environments.settings.build_voices import voices_of
 from wellworn.environments.settings.learned_spread import CROWD
@@ -50,20 +50,10 @@ class Replayer:
         work = runs * (np.diff(bounds)[stories] + len(self.voices.epochs))
         return np.split(stories, 1 + np.flatnonzero(np.diff(work.cumsum() // GROUP_ROWS)))
 
-    def rows_of(self, stories: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where each of these stories begins and the last ends, among their rows; and those."""
-        starts, stops = (self.attribution.log.bounds[stories + step] for step in (0, 1))
-        bounds = np.r_[0, (stops - starts).cumsum()]
-        return bounds, np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], stops - starts)
-
-    def _columns(self, rows: np.ndarray) -> Story:
-        seen = self.attribution
-        return Story(seen.users[rows], seen.ticks[rows], seen.log.parents[rows])
-
     def appeals(self, stories: np.ndarray, runs: int) -> np.ndarray:
         """By story, run and epoch: appeals that the stories may have had, given their rows."""
-        bounds, rows = self.rows_of(stories)
-        seen = Rows(bounds, *self._columns(rows))
+        bounds, rows = self.attribution.rows_of(stories)
+        seen = Rows(bounds, *self.attribution.columns(rows))
         found = self.attribution.reader.read(seen, seen.ticks.min(), self.end).appeal
         return draw_appeals(found, runs, np.random.default_rng([self.rng, stories[0]]))
 
@@ -72,11 +62,12 @@ class Replayer:
 
         The ``appeals`` are drawn too, unless they are given.
         """
-        (bounds, rows), numbers = self.rows_of(stories), np.array(runs)
+        (bounds, rows), numbers = self.attribution.rows_of(stories), np.array(runs)
         draws, run_keys = numbers % len(self.spread.draws), subkeys(self.rng, numbers)
-        terms, story = self._terms._replace(slots=self._terms.slots.copy()), self._columns(rows)
+        terms = self._terms._replace(slots=self._terms.slots.copy())
+        story = self.attribution.columns(rows)
         weights = np.ascontiguousarray(self.spread.draws[draws][:, *self.attribution.used], float)
-        keys, senders, causes = draw_takes(terms, bounds, story, stories, weights, run_keys)
+        keys, senders, causes = draw_causes(terms, bounds, story, stories, weights, run_keys)
         appeals = self.appeals(stories, len(runs)) if appeals is None else appeals
         return Batch(
             bounds=bounds,

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wellworn.agents.engine.compiling import kernel
+from wellworn.agents.engine.compiling import part
 from wellworn.environments.first_adoptions import FirstAdoptions
 
 HOUR = 3_600_000_000  # microseconds
@@ -29,7 +29,9 @@ class Trees:
         )
         self.inferred = ~np.isnan(self.probabilities)
         self.parents = np.where(log.parents < 0, -1, log.bounds[log.stories] + log.parents)
-        self.depths, self.origins, self.sizes = _climb(self.parents)
+        self.origins = np.arange(len(self.parents))
+        self.depths, self.sizes = np.zeros_like(self.origins), np.ones_like(self.origins)
+        _climb(self.parents, self.depths, self.origins, self.sizes)
 
     @cached_property
     def children(self) -> np.ndarray:
@@ -85,15 +87,12 @@ def as_camps(camps: np.ndarray) -> pd.arrays.IntegerArray:
     return pd.arrays.IntegerArray(camps.astype(np.int64), camps < 0)
 
 
-@kernel
-def _climb(parents: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+@part
+def _climb(parents: np.ndarray, depths: np.ndarray, origins: np.ndarray, sizes: np.ndarray) -> None:
     """A parent comes before their children, so one pass each way is enough."""
-    depths, origins = np.zeros(len(parents), np.int64), np.arange(len(parents))
-    sizes = np.ones(len(parents), np.int64)
     for row, parent in enumerate(parents):
         if parent >= 0:
             depths[row], origins[row] = depths[parent] + 1, origins[parent]
     for row in range(len(parents) - 1, -1, -1):
         if parents[row] >= 0:
             sizes[parents[row]] += sizes[row]
-    return depths, origins, sizes

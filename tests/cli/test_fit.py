@@ -38,7 +38,10 @@ def test_fit_saves_one_report_and_a_scenario_that_whatif_runs(cli):
     assert code == 0 and json.loads(out)["settings"]["cascade"] == direct.to_dict()
     code, out, _ = cli("whatif", "fitted/spread-scenario.toml", "--runs", 20, "--rng", 1)
     assert code == 0 and "block the best connected" in out
-    assert ww.read_fit("fitted/spread-fit.npz").facts()["estimates"] == parts["spread"]["estimates"]
+    fit, study = ww.read_fit("fitted/spread-fit.npz"), ww.read_study("fitted/spread-scenario.toml")
+    assert fit.facts()["estimates"] == parts["spread"]["estimates"]
+    assert [path.name for path in Path("fitted").glob("*.npz")] == ["spread-fit.npz"]
+    assert study.to_dict()["cascade"] == ww.Study(fit.network, fit.cascade).to_dict()["cascade"]
 
 
 def test_a_part_that_the_log_is_too_thin_for_does_not_sink_the_others(cli, files):

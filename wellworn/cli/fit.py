@@ -7,7 +7,7 @@ import typer
 
 from wellworn.cli.inputs import EventsReader, NetworkReader, events_options, network_options
 from wellworn.cli.job import Job
-from wellworn.cli.options import gathers, private_job
+from wellworn.cli.options import Threads, gathers, private_job
 from wellworn.cli.routes import Names, Split, top_or_hashtags
 from wellworn.environments.errors import InputError
 from wellworn.experiments.defaults import STEP
@@ -74,6 +74,7 @@ def command(
             metavar="TIME",
         ),
     ] = None,
+    threads: Threads = None,
     events_reader: EventsReader,
     network_reader: NetworkReader,
     job: Job,
@@ -93,4 +94,7 @@ def command(
     notes = [*events.attrs["notes"], *(links.notes if links else ())]
     if chosen is not None or attempts or start:
         notes.append(WHOLE_LOG)
-    job.finish(fit_all(links, events, job.rng, learning=learning, **job.rename(options)), notes)
+    fits = fit_all(
+        links, events, job.rng, learning=learning, threads=threads, **job.rename(options)
+    )
+    job.finish(fits, notes)

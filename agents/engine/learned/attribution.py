@@ -1,291 +1,263 @@
 """Who caused an adoption: each earlier adopter's share of the hazard in the tick when it happened.
 
-A *term* is one kind of audience, exponent and fade. Within a term every speaker fades at one rate,
-so their shares of an audience never change, and one running sum serves all of its members. A story
-then costs as much as its adopters' audiences, and not the square of its size.
+One kernel goes through the stories and answers whichever questions it is given room for, so that
+the hearing, which they share, is compiled once.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.agents.engine.compiling import kernel, lean
-from wellworn.agents.engine.draws import uniform
-from wellworn.agents.rules.audiences import Audiences, Clock, busy_time, faded_time
+from wellworn.agents.engine.compiling import lean, part
+from wellworn.agents.engine.draws import Use, subkey, uniform
+from wellworn.agents.engine.learned.hearing import (
+    NOBODY,
+    Heard,
+    Speakers,
+    Story,
+    Terms,
+    hear_all,
+    hear_one,
+    list_speakers,
+    loudness,
+    new_room,
+    sums_of,
+)
 from wellworn.agents.rules.preferences import first_above
 
-NOBODY = -1  # the sender of what came from outside, or began a story
 NO_TERM = -1  # for an adoption to which the spread gives no hazard
 
 
-class Story(NamedTuple):
-    """A story's adopters in order. ``parents`` are the rows of recorded senders, or ``NOBODY``."""
+class _Draws(NamedTuple):
+    """See :func:`draw_causes`. With no run, nothing is drawn."""
 
-    users: np.ndarray
-    ticks: np.ndarray
-    parents: np.ndarray
-
-
-class Terms(NamedTuple):
-    """A spread by the terms that have any weight, and by the audiences that each user is in."""
-
-    audiences: Audiences
-    clock: Clock
-    attempts: int
-    unrecorded: float  # the chance that the log names no sender, when a user caused an adoption
-    starts: np.ndarray  # by kind, its first term
-    exponents: np.ndarray
-    fades: np.ndarray
-    heard_starts: np.ndarray  # by user
-    heard: np.ndarray  # audiences
-    heeds: np.ndarray
-    slots: np.ndarray  # by audience, its place in the story at hand; -1 between stories
+    numbers: np.ndarray
+    weights: np.ndarray
+    run_keys: np.ndarray
+    keys: np.ndarray
+    senders: np.ndarray
+    causes: np.ndarray
+    live: np.ndarray  # room for the terms that have a hazard,
+    running: np.ndarray  # and for their running total
 
 
-class _Voices(NamedTuple):
-    """A story's speakers, by the slot of each audience that they speak to."""
+class _Guesses(NamedTuple):
+    """See :func:`likeliest_senders`. ``shares`` and ``chances`` have no rows unless wanted."""
 
-    audiences: np.ndarray
-    starts: np.ndarray
-    rows: np.ndarray
-    speaking: np.ndarray  # by slot: the first who has not stopped, and the first who has not begun
-    sum_starts: np.ndarray
-    sums: np.ndarray  # by slot, term and speaker: the logarithm of the running sum, undoing fades
-    louder: np.ndarray  # likewise, a later speaker who adds as much to that sum as any before them
-    begins: np.ndarray  # by row, the busy time from which they speak, since the story's first tick
-
-
-class _Heard(NamedTuple):
-    """What one adopter heard, by term: from how many slots, from which, and the running total."""
-
-    counts: np.ndarray
-    slots: np.ndarray
-    totals: np.ndarray
-    pair: np.ndarray  # room for one sender's hazards
+    weights: np.ndarray
+    ways: np.ndarray
+    shares: np.ndarray
+    senders: np.ndarray
+    chances: np.ndarray
+    weighed: np.ndarray  # by row: the latest for which they were a candidate
+    louder: np.ndarray  # like ``sums``: a later speaker who adds as much as any before them
 
 
-@kernel
 def draw_causes(
-    terms: Terms, story: Story, weights: np.ndarray, keys: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each key, with its row of ``weights``: the row of each adopter's sender, and the term.
+    terms: Terms,
+    bounds: np.ndarray,
+    rows: Story,
+    numbers: np.ndarray,
+    weights: np.ndarray,
+    run_keys: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Draw the cause of each of the ``rows`` of some stories, in runs with their own ``weights``.
 
-    A recorded sender stays, and only the term is drawn.
+    Returns a key by story and run, from the story's one of ``numbers``; and by run and row, the
+    sender's row within the story, and the term. A recorded sender stays: only the term is drawn.
     """
-    senders = np.full((len(keys), len(story.users)), NOBODY, np.int32)
-    causes = np.full(senders.shape, NO_TERM, np.int16)
-    voices, heard = _voices(terms, story), _room(terms, story)
-    running = np.empty(len(terms.fades))
-    for row, parent in enumerate(story.parents):
-        if parent == NOBODY:
-            _listen(terms, story, voices, row, heard)
-        else:
-            _from_one(terms, story, voices, parent, row, heard.pair)
-            senders[:, row] = parent
-        live = np.flatnonzero(heard.pair > 0)
-        for draw, key in enumerate(keys):
-            total = 0.0
-            for place, term in enumerate(live):
-                total += heard.pair[term] * weights[draw, term]
-                running[place] = total
-            if total > 0:
-                term = live[first_above(running, 0, len(live), uniform(key, 3 * row) * total)]
-                causes[draw, row] = term
-                if parent == NOBODY:
-                    senders[draw, row] = _draw_sender(terms, voices, heard, term, key, row)
-    terms.slots[voices.audiences] = -1
-    return senders, causes
+    draws = _new_draws(len(rows.users), numbers, weights, run_keys)
+    guesses = _new_guesses(np.empty(0), np.empty(0, np.int64), 0, 0, np.empty(0, np.int32), 0)
+    _attribute(terms, bounds, rows, *new_room(terms, bounds, rows.users), draws, guesses)
+    return draws.keys, draws.senders, draws.causes
 
 
-@kernel
 def likeliest_senders(
-    terms: Terms, story: Story, weights: np.ndarray, ways: np.ndarray, n_ways: int
+    terms: Terms,
+    bounds: np.ndarray,
+    rows: Story,
+    weights: np.ndarray,
+    ways: np.ndarray,
+    n_ways: int,
+    *,
+    only_ways: bool = False,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By row: the likeliest sender, their share of the hazard, and the shares of the ``ways``.
 
     The candidates are the loudest speakers of each term in each audience, and each is then weighed
     by all that they say. So one who leads nowhere can be missed, where no sender stands out. The
-    outside is no candidate, and its share is the last way's.
+    outside is no candidate, and its share is the last way's. ``only_ways`` looks for no sender.
     """
-    senders, chances = story.parents.copy(), (story.parents != NOBODY) * 1.0
-    shares, weighed = np.zeros((len(senders), n_ways)), np.full(len(senders), -1)
-    voices, heard = _voices(terms, story), _room(terms, story)
-    for row, parent in enumerate(story.parents):
-        if parent == NOBODY:
-            _listen(terms, story, voices, row, heard)
-        else:
-            _from_one(terms, story, voices, parent, row, heard.pair)
-        for term, weight in enumerate(weights):
-            outside = heard.totals[term, 0] if parent == NOBODY else 0.0
-            shares[row, ways[term]] += weight * (heard.pair[term] - outside)
-            shares[row, -1] += weight * outside
-        total = shares[row].sum()
-        if not total > 0:
-            shares[row, -1 if parent == NOBODY else 0] = 1
-            continue
-        shares[row] /= total
-        if parent != NOBODY:
-            continue
-        for term in range(len(weights)):
-            for slot in heard.slots[term, 1 : heard.counts[term]]:
-                sender = _loudest(terms, voices, slot, term)
-                if weighed[sender] != row:
-                    weighed[sender] = row
-                    _from_one(terms, story, voices, sender, row, heard.pair)
-                    chance = (heard.pair * weights).sum() / total
-                    if chance > chances[row]:
-                        senders[row], chances[row] = sender, chance
-    terms.slots[voices.audiences] = -1
-    return senders, chances, shares
+    speakers, heard = new_room(terms, bounds, rows.users)
+    parents, sums = (rows.parents[:0], 0) if only_ways else (rows.parents, len(speakers.sums))
+    guesses = _new_guesses(weights, ways, len(rows.users), n_ways, parents, sums)
+    nothing = np.empty(0, np.int64)
+    draws = _new_draws(0, nothing, np.empty((0, 0)), nothing)
+    _attribute(terms, bounds, rows, speakers, heard, draws, guesses)
+    return guesses.senders, guesses.chances, guesses.shares
 
 
-@kernel
-def _voices(terms: Terms, story: Story) -> _Voices:
-    by, origin = terms.audiences, busy_time(terms.clock, story.ticks[0])
-    begins = np.array([busy_time(terms.clock, tick + 1) - origin for tick in story.ticks])
-    count = (by.speaker_starts[story.users + 1] - by.speaker_starts[story.users]).sum()
-    audiences, starts, used = np.empty(count, np.int64), np.zeros(count + 1, np.int64), 0
-    for user in story.users:
-        for audience in by.spoken_to[by.speaker_starts[user] : by.speaker_starts[user + 1]]:
-            if terms.slots[audience] < 0:
-                terms.slots[audience], audiences[used], used = used, audience, used + 1
-            starts[terms.slots[audience] + 1] += 1
-    audiences, sum_starts = audiences[:used], starts[: used + 1].copy()
-    sum_starts[1:] *= np.diff(terms.starts)[by.kinds[audiences]]
-    starts, sum_starts = starts[: used + 1].cumsum(), sum_starts.cumsum()
-    speaking = np.stack((starts[:-1], starts[:-1]), axis=1)
-    sums, louder = np.empty(sum_starts[-1]), np.empty(sum_starts[-1], np.int32)
-    rows, levels = np.empty(count, np.int32), np.empty(count)
-    voices = _Voices(audiences, starts, rows, speaking, sum_starts, sums, louder, begins)
-    filled, ranks = starts.copy(), np.log(np.arange(1, len(begins) + 1))
-    for row, user in enumerate(story.users):
-        for entry in range(by.speaker_starts[user], by.speaker_starts[user + 1]):
-            slot = terms.slots[by.spoken_to[entry]]
-            rows[filled[slot]], levels[filled[slot]] = row, np.log(by.volumes[entry])
-            filled[slot] += 1
-    for slot, audience in enumerate(audiences):
-        for term in range(terms.starts[by.kinds[audience]], terms.starts[by.kinds[audience] + 1]):
-            base, stop = _sums_of(terms, voices, slot, term), starts[slot + 1]
-            for voice in range(stop - 1, starts[slot] - 1, -1):
-                level, other = levels[voice] - terms.exponents[term] * ranks[rows[voice]], voice + 1
-                level += terms.fades[term] * begins[rows[voice]]
-                while other < stop and sums[base + other] < level:
-                    other = louder[base + other]
-                sums[base + voice], louder[base + voice] = level, other
-            for place in range(base + starts[slot] + 1, base + stop):
-                sums[place] = np.logaddexp(sums[place - 1], sums[place])
-    return voices
+def _new_draws(size: int, numbers: np.ndarray, weights: np.ndarray, run_keys: np.ndarray) -> _Draws:
+    (runs, n_terms), numbers = weights.shape, np.array(numbers, np.int64)
+    keys, senders = np.empty((len(numbers), runs), np.int64), np.empty((runs, size), np.int32)
+    causes, live = np.full((runs, size), NO_TERM, np.int16), np.empty(n_terms, np.int64)
+    return _Draws(numbers, weights, run_keys, keys, senders, causes, live, np.empty(n_terms))
 
 
-@lean
-def _sums_of(terms: Terms, voices: _Voices, slot: int, term: int) -> int:
-    """What to add to a speaker's place in ``rows`` for their place in ``sums``."""
-    nth = term - terms.starts[terms.audiences.kinds[voices.audiences[slot]]]
-    start = voices.starts[slot]
-    return voices.sum_starts[slot] + nth * (voices.starts[slot + 1] - start) - start
+def _new_guesses(
+    weights: np.ndarray, ways: np.ndarray, size: int, n_ways: int, parents: np.ndarray, sums: int
+) -> _Guesses:
+    found = np.zeros((size, n_ways)), parents.copy(), (parents != NOBODY) * 1.0
+    return _Guesses(weights, ways, *found, np.full(len(parents), -1), np.empty(sums, np.int32))
 
 
-@lean
-def _loudest(terms: Terms, voices: _Voices, slot: int, term: int) -> int:
-    """The row of the loudest who are speaking. Paths are halved on the way, as in union-find."""
-    base, louder = _sums_of(terms, voices, slot, term), voices.louder
-    voice, stop = voices.speaking[slot, 0], voices.speaking[slot, 1]
-    while louder[base + voice] < stop:
-        if louder[base + louder[base + voice]] < stop:
-            louder[base + voice] = louder[base + louder[base + voice]]
-        voice = louder[base + voice]
-    return voices.rows[voice]
-
-
-@kernel
-def _room(terms: Terms, story: Story) -> _Heard:
-    most = (terms.heard_starts[story.users + 1] - terms.heard_starts[story.users]).max() + 1
-    count = len(terms.fades)
-    slots, totals = np.empty((count, most), np.int32), np.empty((count, most))
-    return _Heard(np.empty(count, np.int64), slots, totals, np.empty(count))
-
-
-@lean
-def _from_one(
-    terms: Terms, story: Story, voices: _Voices, sender: int, row: int, hazards: np.ndarray
+@part
+def _attribute(
+    terms: Terms,
+    bounds: np.ndarray,
+    rows: Story,
+    speakers: Speakers,
+    heard: Heard,
+    draws: _Draws,
+    guesses: _Guesses,
 ) -> None:
-    """Set ``hazards`` by term, for a weight of 1, from the adopter in row ``sender`` or outside."""
-    by, user, tick, place = terms.audiences, story.users[row], story.ticks[row], max(sender, 0)
-    hazards[:] = 0
-    age = tick - story.ticks[place]
-    if age <= 0 or (sender != NOBODY and age > terms.attempts):
-        return
-    speaker = len(by.speaker_starts) - 2 if sender == NOBODY else story.users[sender]
-    length = busy_time(terms.clock, tick + 1) - busy_time(terms.clock, tick)
-    since = max(voices.begins[row] - length - voices.begins[place], 0.0)
-    for entry in range(by.speaker_starts[speaker], by.speaker_starts[speaker + 1]):
-        audience = by.spoken_to[entry]
-        first, stop = by.member_starts[audience], by.member_starts[audience + 1]
-        member = first_above(by.members, first, stop, user - 1)
-        if first < stop and by.members[member] == user:
-            kind = by.kinds[audience]
-            for term in range(terms.starts[kind], terms.starts[kind + 1]):
-                fade = terms.fades[term]
-                left = np.exp(-terms.exponents[term] * np.log(place + 1) - fade * since)
-                left *= faded_time(fade, length)
-                hazards[term] += by.volumes[entry] * by.heeds[member] * left
+    for index in range(len(bounds) - 1):
+        first, stop = bounds[index], bounds[index + 1]
+        story = Story(rows.users[first:stop], rows.ticks[first:stop], rows.parents[first:stop])
+        used = list_speakers(terms, story, speakers)
+        for slot in range(used if len(guesses.chances) else 0):
+            _find_louder(terms, speakers, slot, guesses.louder)
+        for run in range(len(draws.run_keys)):
+            key = subkey(draws.run_keys[run], Use.THINNING.value)
+            draws.keys[index, run] = subkey(key, draws.numbers[index])
+        for row in range(stop - first):
+            parent = np.int64(story.parents[row])
+            hear_one(terms, story, speakers, parent, row, heard.hazards)
+            if parent == NOBODY:
+                hear_all(terms, story, speakers, row, heard)
+            if len(draws.run_keys):
+                _draw(terms, speakers, heard, draws, index, first, row, parent)
+            total = _share_out(heard, guesses, first + row, parent) if len(guesses.shares) else 0.0
+            if total > 0 and parent == NOBODY and len(guesses.chances):
+                _guess(terms, story, speakers, heard, guesses, first, row, total)
+        for slot in range(used):
+            terms.slots[speakers.audiences[slot]] = -1
 
 
 @lean
-def _listen(terms: Terms, story: Story, voices: _Voices, row: int, heard: _Heard) -> None:
-    """Fill ``heard``: the outside first, and each term's total in ``pair``. Rows go in order."""
-    _from_one(terms, story, voices, NOBODY, row, heard.pair)
-    for term in range(len(heard.pair)):
-        heard.pair[term] /= terms.unrecorded
-        heard.counts[term], heard.slots[term, 0], heard.totals[term, 0] = 1, -1, heard.pair[term]
-    user, tick = story.users[row], story.ticks[row]
-    length = busy_time(terms.clock, tick + 1) - busy_time(terms.clock, tick)
-    now = voices.begins[row] - length
-    for entry in range(terms.heard_starts[user], terms.heard_starts[user + 1]):
-        slot = terms.slots[terms.heard[entry]]
-        if slot < 0:
-            continue
-        first = _first_from(story, voices, slot, 0, tick - terms.attempts)
-        stop = _first_from(story, voices, slot, 1, tick)
-        if first == stop:
-            continue
-        kind = terms.audiences.kinds[terms.heard[entry]]
-        for term in range(terms.starts[kind], terms.starts[kind + 1]):
-            base, fade = _sums_of(terms, voices, slot, term), terms.fades[term]
-            level = np.exp(voices.sums[base + stop - 1] - fade * now)
-            if first > voices.starts[slot]:
-                level -= np.exp(voices.sums[base + first - 1] - fade * now)
-            if level > 0:
-                heard.pair[term] += terms.heeds[entry] * level * faded_time(fade, length)
-                count = heard.counts[term]
-                heard.slots[term, count], heard.totals[term, count] = slot, heard.pair[term]
-                heard.counts[term] = count + 1
-
-
-@lean
-def _first_from(story: Story, voices: _Voices, slot: int, end: int, tick: int) -> int:
-    """Move one end of ``speaking`` on to the first speaker who adopted in ``tick`` or later."""
-    voice = voices.speaking[slot, end]
-    while voice < voices.starts[slot + 1] and story.ticks[voices.rows[voice]] < tick:
-        voice += 1
-    voices.speaking[slot, end] = voice
-    return voice
+def _draw(
+    terms: Terms,
+    speakers: Speakers,
+    heard: Heard,
+    draws: _Draws,
+    story: int,
+    first: int,
+    row: int,
+    parent: int,
+) -> None:
+    """Draw a row's cause in every run. Its story begins at the row ``first``."""
+    live, running, count = draws.live, draws.running, 0
+    for term in range(len(live)):
+        live[count] = term
+        count += heard.hazards[term] > 0
+    for run in range(len(draws.run_keys)):
+        total, sender = 0.0, parent
+        for place in range(count):
+            total += heard.hazards[live[place]] * draws.weights[run, live[place]]
+            running[place] = total
+        if total > 0:
+            key = subkey(draws.keys[story, run], -2)
+            term = live[first_above(running, 0, count, uniform(key, 3 * row) * total)]
+            draws.causes[run, first + row] = term
+            if parent == NOBODY:
+                sender = _draw_sender(terms, speakers, heard, term, key, row)
+        draws.senders[run, first + row] = sender
 
 
 @lean
 def _draw_sender(
-    terms: Terms, voices: _Voices, heard: _Heard, term: int, key: int, row: int
+    terms: Terms, speakers: Speakers, heard: Heard, term: int, key: int, row: int
 ) -> int:
-    level = uniform(key, 3 * row + 1) * heard.pair[term]
-    slot = heard.slots[term, first_above(heard.totals[term], 0, heard.counts[term], level)]
+    level = uniform(key, 3 * row + 1) * heard.hazards[term]
+    slot = np.int64(
+        heard.slots[term, first_above(heard.totals[term], 0, heard.counts[term], level)]
+    )
     if slot < 0:
         return NOBODY
-    first, stop = voices.speaking[slot, 0], voices.speaking[slot, 1]
+    first, stop = speakers.speaking[slot, 0], speakers.speaking[slot, 1]
     if stop - first == 1:
-        return voices.rows[first]
-    base, share = _sums_of(terms, voices, slot, term), uniform(key, 3 * row + 2)
-    top = voices.sums[base + stop - 1]
-    if first > voices.starts[slot]:
-        share += (1 - share) * np.exp(voices.sums[base + first - 1] - top)
-    place = first_above(voices.sums, base + first, base + stop, top + np.log(share))
-    return voices.rows[place - base]
+        return speakers.rows[first]
+    base, share = sums_of(terms, speakers, slot, term), uniform(key, 3 * row + 2)
+    top = speakers.sums[base + stop - 1]
+    if first > speakers.starts[slot]:
+        share += (1 - share) * np.exp(speakers.sums[base + first - 1] - top)
+    place = first_above(speakers.sums, base + first, base + stop, top + np.log(share))
+    return speakers.rows[place - base]
+
+
+@lean
+def _share_out(heard: Heard, guesses: _Guesses, row: int, parent: int) -> float:
+    """Set a row's shares of the ways, and return its whole hazard."""
+    shares, total = guesses.shares[row], 0.0
+    for term in range(len(guesses.weights)):
+        weight, outside = guesses.weights[term], heard.totals[term, 0] if parent == NOBODY else 0.0
+        shares[guesses.ways[term]] += weight * (heard.hazards[term] - outside)
+        shares[-1] += weight * outside
+    for way in range(len(shares)):
+        total += shares[way]
+    for way in range(len(shares) if total > 0 else 0):
+        shares[way] /= total
+    if not total > 0:
+        shares[-1 if parent == NOBODY else 0] = 1
+    return total
+
+
+@lean
+def _guess(
+    terms: Terms,
+    story: Story,
+    speakers: Speakers,
+    heard: Heard,
+    guesses: _Guesses,
+    first: int,
+    row: int,
+    total: float,
+) -> None:
+    """Weigh the candidates for a row, whose whole hazard is ``total``."""
+    for term in range(len(guesses.weights)):
+        for place in range(1, heard.counts[term]):
+            sender = _loudest(
+                terms, speakers, np.int64(heard.slots[term, place]), term, guesses.louder
+            )
+            if guesses.weighed[first + sender] != row:
+                guesses.weighed[first + sender], own = row, 0.0
+                hear_one(terms, story, speakers, sender, row, heard.hazards)
+                for each in range(len(guesses.weights)):
+                    own += heard.hazards[each] * guesses.weights[each]
+                if own / total > guesses.chances[first + row]:
+                    guesses.senders[first + row], guesses.chances[first + row] = sender, own / total
+
+
+@lean
+def _find_louder(terms: Terms, speakers: Speakers, slot: int, louder: np.ndarray) -> None:
+    """For each term and voice of a slot, the next voice that is as loud."""
+    kind, stop = terms.audiences.kinds[speakers.audiences[slot]], speakers.starts[slot + 1]
+    for term in range(terms.starts[kind], terms.starts[kind + 1]):
+        base = sums_of(terms, speakers, slot, term)
+        for voice in range(stop - 1, speakers.starts[slot] - 1, -1):
+            level, other = loudness(terms, speakers, voice, term), voice + 1
+            while other < stop and loudness(terms, speakers, other, term) < level:
+                other = louder[base + other]
+            louder[base + voice] = other
+
+
+@lean
+def _loudest(terms: Terms, speakers: Speakers, slot: int, term: int, louder: np.ndarray) -> int:
+    """The row of the loudest who are speaking. Paths are halved on the way, as in union-find."""
+    base = sums_of(terms, speakers, slot, term)
+    voice, stop = speakers.speaking[slot, 0], speakers.speaking[slot, 1]
+    while louder[base + voice] < stop:
+        if louder[base + louder[base + voice]] < stop:
+            louder[base + voice] = louder[base + louder[base + voice]]
+        voice = louder[base + voice]
+    return np.int64(speakers.rows[voice])  # type: ignore[return-value]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.agents.engine.compiling import kernel, lean
+from wellworn.agents.engine.compiling import lean, part
 
 
 class Lottery(NamedTuple):
@@ -21,13 +21,15 @@ class Lottery(NamedTuple):
 
 def make_lottery(starts: np.ndarray, weights: np.ndarray) -> Lottery:
     """The lottery of the rows ``weights[starts[row] : starts[row + 1]]``."""
-    starts = np.array(starts, np.int64)
-    return Lottery(starts, *_tables(starts, np.array(weights, np.float64)))
+    starts, running = np.array(starts, np.int64), np.array(weights, np.float64)
+    lottery = Lottery(starts, np.zeros(len(starts) - 1), running, np.zeros(len(running), np.int32))
+    _fill(*lottery)
+    return lottery
 
 
-@kernel
-def _tables(starts: np.ndarray, running: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    totals, guide = np.zeros(len(starts) - 1), np.zeros(len(running), np.int32)
+@part
+def _fill(starts: np.ndarray, totals: np.ndarray, running: np.ndarray, guide: np.ndarray) -> None:
+    """Work the tables out from the weights, which ``running`` has at first."""
     for row in range(len(totals)):
         start, stop = starts[row], starts[row + 1]
         for entry in range(start, stop):
@@ -40,7 +42,6 @@ def _tables(starts: np.ndarray, running: np.ndarray) -> tuple[np.ndarray, np.nda
             while running[entry] <= place / (stop - start):
                 entry += 1
             guide[start + place] = entry - start
-    return totals, running, guide
 
 
 @lean

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.agents.engine.compiling import kernel, lean, part
+from wellworn.agents.engine.compiling import lean, part
 from wellworn.agents.engine.draws import subkey, uniform
-from wellworn.agents.engine.learned.attribution import NOBODY
+from wellworn.agents.engine.learned.hearing import NOBODY
 from wellworn.agents.engine.learned.offers import Voices
 from wellworn.agents.engine.learned.replay_offers import (
     EVERY_WAY,
@@ -60,7 +60,6 @@ class Outcome(NamedTuple):
     kept: np.ndarray  # by row: in how many runs they adopt
 
 
-@kernel
 def replay_batch(
     voices: Voices,
     batch: Batch,
@@ -80,20 +79,13 @@ def replay_batch(
         np.empty((n_stories, runs, n_acts), np.int64),
         np.zeros(len(batch.ticks), np.int32),
     )
-    room, story, run, counted = new_room(voices, batch, 4096), 0, 0, 0
+    room, story, run, counted = new_room(voices, batch), 0, 0, 0
     while story < n_stories:
         story, run, counted = _replay_until_full(
             voices, batch, timetable, crowd_stays, marks, room, outcome, story, run, counted
         )
         if story < n_stories:  # draws are keyed, so the run that had no room is made again
             room = new_room(voices, batch, 8 * len(room.offers))
-    for story in range(n_stories):  # others may make up for what is stopped, but no more than that
-        ticks, logged = batch.ticks[batch.bounds[story] : batch.bounds[story + 1]], 0
-        for mark in range(len(marks)):
-            while logged < len(ticks) and ticks[logged] <= marks[mark]:
-                logged += 1
-            for run in range(runs):
-                outcome.curves[story, run, mark] = min(outcome.curves[story, run, mark], logged)
     return outcome
 
 
@@ -123,10 +115,11 @@ def _replay_until_full(
                 outcome.exposed[story, run] = _exposed(take, timetable.restraints, room)
             for act in range(len(timetable.anchors)):
                 outcome.began[story, run, act] = timetable.restraints.acts[act].start
-            rank = 0
-            for mark, tick in enumerate(marks):
-                rank = _adopted_by(room, rank, count, tick)
-                outcome.curves[story, run, mark] = rank
+            rank = logged = 0
+            for mark in range(len(marks)):  # others may make up for what is stopped, but no more
+                rank = _count_by(room.curve, rank, count, marks[mark])
+                logged = _count_by(take.ticks, logged, size, marks[mark])
+                outcome.curves[story, run, mark] = min(rank, logged)
             for target in room.adopters[:count]:
                 if target < size:
                     outcome.kept[batch.bounds[story] + target] += 1
@@ -138,10 +131,11 @@ def _replay_until_full(
 
 
 @lean
-def _adopted_by(room: Room, rank: int, count: int, tick: int) -> int:
-    while rank < count and room.curve[rank] <= tick:
-        rank += 1
-    return rank
+def _count_by(ticks: np.ndarray, least: int, most: int, tick: int) -> int:
+    """How many of the first ``most`` of ``ticks`` are no later than ``tick``."""
+    while least < most and ticks[least] <= tick:
+        least += 1
+    return least
 
 
 @part
@@ -238,7 +232,7 @@ def _open_offers(
         cause = _cause(take, row, crowd_stays)
         if cause != NOBODY:
             room.siblings[row], room.children[cause] = room.children[cause], row
-    for branch in range(SPEAKERS, OUTSIDE + 1):  # one loop, as each call of speak is a copy of it
+    for branch in range(SPEAKERS, OUTSIDE + 1):
         count, key = 1 if branch == OUTSIDE else size, subkey(take.key, branch)
         for row in range(count if crowd_stays or branch != CROWD else 0):
             speaker, sender, ways = np.int64(take.users[row]), outside, ONLY_CROWD
@@ -274,7 +268,7 @@ def _pass_on(
         speaker = sender = target - size
     own = subkey(key, 0) if target == FRESH else subkey(subkey(take.key, SPEAKERS), target)
     ways = NO_CROWD if crowd_stays else EVERY_WAY
-    speak(voices, take, room, speaker, row, tick, rank, tick, ways, sender, own)
+    speak(voices, take, room, np.int64(speaker), row, tick, rank, tick, ways, sender, own)
     if row == NOT_LOGGED or tick == take.ticks[row]:
         return
     shift, child = busy_time(voices.clock, float(tick + 1)) - room.closes[row], room.children[row]

@@ -79,7 +79,7 @@ def _appeal_at(pace: Pace, time: float) -> float:
     return pace.appeals[epoch_at(pace, time, 0)]
 
 
-@lean
+@part
 def speak(
     voices: Voices,
     take: Take,
@@ -171,7 +171,7 @@ def _time_of(
 @lean
 def kept_share(take: Take, room: Room, row: int, time: float) -> float:
     """The rate at which a logged cause is offered at ``time`` in this run, over that in the log."""
-    sender, strand = take.senders[row], take.causes[row]
+    sender, strand = np.int64(take.senders[row]), np.int64(take.causes[row])
     share = discount(take, room, room.ranks[sender], strand)
     share /= discount(take, room, sender + 1, strand)
     if room.when[sender] != take.ticks[sender]:

@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellworn.agents.engine.compiling import kernel, lean
-from wellworn.agents.engine.draws import Use, subkey
-from wellworn.agents.engine.learned.attribution import Story, Terms, draw_causes
-from wellworn.agents.engine.learned.offers import Pace, Voices, set_discounts
+from wellworn.agents.engine.compiling import lean
+from wellworn.agents.engine.learned.offers import Pace, Voices, new_pace
 from wellworn.agents.rules.audiences import busy_time
 from wellworn.agents.rules.waiting import NEVER
 
 FRESH = 2**40  # as an offer's target: a newcomer who is not in the log
 PENDING, IS_FULL = range(2)
 DUE, TARGET, SENDER, KEY = range(4)
+FIRST_OFFERS = 4096
 
 
 class Strands(NamedTuple):
@@ -84,29 +83,6 @@ class Room(NamedTuple):
     discounts: np.ndarray  # by rank and exponent
 
 
-@kernel
-def draw_takes(
-    terms: Terms,
-    bounds: np.ndarray,
-    rows: Story,
-    numbers: np.ndarray,
-    weights: np.ndarray,
-    run_keys: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A batch's ``keys``, by the stories' ``numbers`` in their log; its ``senders``, and terms."""
-    keys = np.empty((len(numbers), len(run_keys)), np.int64)
-    senders = np.empty((len(run_keys), bounds[-1]), np.int32)
-    causes, own = np.empty(senders.shape, np.int16), np.empty(len(run_keys), np.int64)
-    for story, number in enumerate(numbers):
-        for run, run_key in enumerate(run_keys):
-            keys[story, run] = subkey(subkey(run_key, Use.THINNING), number)
-            own[run] = subkey(keys[story, run], -2)
-        part = slice(bounds[story], bounds[story + 1])
-        one = Story(rows.users[part], rows.ticks[part], rows.parents[part])
-        senders[:, part], causes[:, part] = draw_causes(terms, one, weights, own)
-    return keys, senders, causes
-
-
 @lean
 def take_of(batch: Batch, story: int, run: int) -> Take:
     """One story of a batch in one run. Its views are uncounted, so no ``kernel`` may call this."""
@@ -133,37 +109,36 @@ def most_adopters(size: int) -> int:
     return 2 * size + 100
 
 
-@kernel
-def new_room(voices: Voices, batch: Batch, offers: int) -> Room:
+def new_room(voices: Voices, batch: Batch, offers: int = FIRST_OFFERS) -> Room:
     """Room for any story of the batch, and so many pending offers."""
     size, epochs = np.diff(batch.bounds).max(), len(voices.epochs)
-    discounts = np.empty((size, len(voices.crowding)))
-    for row in range(size):
-        set_discounts(voices, row + 1, discounts[row])
+    when, ranks, children, siblings = np.empty((4, size), np.int64)
+    curve, adopters = np.empty((2, most_adopters.py_func(size)), np.int64)
     return Room(
-        np.empty(size),
-        np.empty(size),
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-        np.full(voices.n_users + 1, -1, np.int32),
-        np.empty(most_adopters(size), np.int64),
-        np.empty(most_adopters(size), np.int64),
-        np.empty((offers, 4), np.int64),
-        np.zeros(2, np.int64),
-        Pace(np.empty(epochs), np.empty(epochs), np.empty(epochs)),
-        np.empty((len(batch.strands.fades), epochs + 1)),
-        np.empty((epochs, len(batch.strands.kinds))),
-        np.empty(epochs, np.bool_),
-        discounts,
+        opens=np.empty(size),
+        closes=np.empty(size),
+        when=when,
+        ranks=ranks,
+        children=children,
+        siblings=siblings,
+        targets=np.full(voices.n_users + 1, -1, np.int32),
+        curve=curve,
+        adopters=adopters,
+        offers=np.empty((offers, 4), np.int64),
+        counts=np.zeros(2, np.int64),
+        pace=new_pace(voices),
+        tails=np.empty((len(batch.strands.fades), epochs + 1)),
+        bounds=np.empty((epochs, len(batch.strands.kinds))),
+        is_bounded=np.empty(epochs, np.bool_),
+        discounts=np.exp(-np.outer(np.log(np.arange(1, size + 1)), voices.crowding)),
     )
 
 
 @lean
 def enter(voices: Voices, take: Take, room: Room) -> None:
     """Fit the room for a story, with nobody adopted yet."""
-    for row, tick in enumerate(take.ticks):
+    for row in range(len(take.ticks)):
+        tick = take.ticks[row]
         room.opens[row] = busy_time(voices.clock, float(tick))
         room.closes[row] = busy_time(voices.clock, float(tick + 1))
         room.targets[take.users[row]], room.when[row] = row, NEVER

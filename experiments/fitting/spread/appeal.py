@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from wellworn.agents.engine.compiling import kernel
+from wellworn.agents.engine.compiling import lean, part
 from wellworn.environments.settings.learned_spread import Appeal
 from wellworn.experiments.fitting.likelihood import as_chance, odds_against
 
@@ -43,6 +43,12 @@ class Posterior(NamedTuple):
         """The mean appeals."""
         return np.exp(self.means + self.variances / 2)
 
+    def chain(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each is a multiple of the one before, plus noise: those multiples, and its deviations."""
+        carry = np.zeros(self.ties.shape)
+        carry[:, 1:] = self.ties[:, 1:] / self.variances[:, :-1].clip(min=1e-300)
+        return carry, np.sqrt((self.variances - carry * self.ties).clip(0))
+
 
 def marginal(
     law: Appeal,
@@ -62,16 +68,17 @@ def marginal(
     def by_cell(values: np.ndarray) -> np.ndarray:
         return np.bincount(cells, shares * values, counts.size).reshape(counts.shape)
 
+    divergences, room = np.empty(len(counts)), np.empty((3, counts.shape[1]))
     for _ in range(2):  # how much of its tick an adopter waited depends a little on the appeal
         met = (found.appeals.ravel()[cells] * hazards).clip(min=1e-6)
         waited = hazards * (1 / met - odds_against(met))
-        divergences = settle(law, counts, failed + by_cell(waited), found)
+        _settle(law, counts, failed + by_cell(waited), found, room, divergences)
     adopting = by_cell(np.log(as_chance(found.appeals.ravel()[cells] * hazards)))
     doubt = counts * found.variances / 2  # the mean of a logarithm is below the mean's
     return (adopting - doubt - found.appeals * failed).sum(axis=1) - divergences
 
 
-@kernel
+@lean
 def _smooth(law: Appeal, found: Posterior, story: int, ahead: np.ndarray) -> float:
     """Set a story's moments from its sites; return the logarithm of the sites' prior mean."""
     means, variances, ties = found.means[story], found.variances[story], found.ties[story]
@@ -93,11 +100,17 @@ def _smooth(law: Appeal, found: Posterior, story: int, ahead: np.ndarray) -> flo
     return total
 
 
-@kernel
-def settle(law: Appeal, counts: np.ndarray, expected: np.ndarray, found: Posterior) -> np.ndarray:
-    """Improve ``found`` until it stands still. Returns each story's divergence from the prior."""
-    n_epochs = counts.shape[1]
-    divergences, ahead, before = np.empty(len(counts)), np.empty((2, n_epochs)), np.empty(n_epochs)
+@part
+def _settle(
+    law: Appeal,
+    counts: np.ndarray,
+    expected: np.ndarray,
+    found: Posterior,
+    room: np.ndarray,
+    divergences: np.ndarray,
+) -> None:
+    """Improve ``found`` until it stands still, and set each story's divergence from the prior."""
+    n_epochs, before = counts.shape[1], room[2]
     for story in range(len(counts)):
         means, variances = found.means[story], found.variances[story]
         precisions, pulls = found.precisions[story], found.pulls[story]
@@ -110,7 +123,7 @@ def settle(law: Appeal, counts: np.ndarray, expected: np.ndarray, found: Posteri
                 pull = counts[story, epoch] - rate + precision * means[epoch]
                 precisions[epoch] += step * (precision - precisions[epoch])
                 pulls[epoch] += step * (pull - pulls[epoch])
-            divergence, moved = -_smooth(law, found, story, ahead), 0.0
+            divergence, moved = -_smooth(law, found, story, room), 0.0
             for epoch in range(n_epochs):
                 moved = max(moved, abs(means[epoch] + variances[epoch] / 2 - before[epoch]))
                 second = means[epoch] ** 2 + variances[epoch]
@@ -118,14 +131,14 @@ def settle(law: Appeal, counts: np.ndarray, expected: np.ndarray, found: Posteri
             divergences[story] = divergence
             if moved < 2e-3 * step:
                 break
-    return divergences
 
 
-@kernel
-def _evidence(law: Appeal, found: Posterior, weights: np.ndarray) -> tuple[float, np.ndarray]:
-    """The log-likelihood of the sites, and its slope in each epoch's shift, keep and spread."""
-    n_epochs = found.means.shape[1]
-    total, slopes, ahead = 0.0, np.zeros((3, n_epochs)), np.empty((2, n_epochs))
+@part
+def _evidence(
+    law: Appeal, found: Posterior, weights: np.ndarray, ahead: np.ndarray, slopes: np.ndarray
+) -> float:
+    """The log-likelihood of the sites. Adds its slope in each epoch's shift, keep and spread."""
+    n_epochs, total = found.means.shape[1], 0.0
     for story in range(len(weights)):
         total += weights[story] * _smooth(law, found, story, ahead)
         mean = variance = 0.0
@@ -138,7 +151,7 @@ def _evidence(law: Appeal, found: Posterior, weights: np.ndarray) -> tuple[float
             slopes[1, epoch] += weight * (miss * mean + tie - keep * variance)
             slopes[2, epoch] += weight * (square / spread - spread)
             mean, variance = found.means[story, epoch], found.variances[story, epoch]
-    return total, slopes
+    return total
 
 
 class Law:
@@ -170,10 +183,11 @@ class Law:
 
     def improve(self, found: Posterior, weights: np.ndarray) -> None:
         """Move to the numbers that suit the stories' sites best, as far as those sites are good."""
-        trial = Posterior(*(part.copy() for part in found))
+        trial = Posterior(*(each.copy() for each in found))
 
         def loss(numbers: np.ndarray) -> tuple[float, np.ndarray]:
-            total, slopes = _evidence(Appeal(self.epochs, *self.at(numbers)), trial, weights)
+            ahead, slopes = np.zeros((2, 3, len(self.epochs)))
+            total = _evidence(Appeal(self.epochs, *self.at(numbers)), trial, weights, ahead, slopes)
             nudged = self.at(numbers + 1e-20j * np.eye(len(numbers))).imag * 1e20  # exact slopes
             pull = self._prior @ (numbers - self._usual)
             return (numbers - self._usual) @ pull / 2 - total, pull - (nudged * slopes).sum((1, 2))
@@ -185,35 +199,23 @@ class Law:
         ).x
 
 
-@kernel
 def spread_over(found: Posterior, forces: np.ndarray) -> np.ndarray:
-    """Whiten ``forces`` (by story, epoch and column), so that their Gram matrix is FᵀΣF.
+    """Whiten ``forces`` (by story, epoch and column) in place, so that their Gram matrix is FᵀΣF.
 
     Σ is the posterior covariance of a story's log-appeals. Each is a multiple of the one before
     plus fresh noise, so a force acts on its own epoch's noise and, through that, on all before.
     """
-    whitened = np.empty(forces.shape)
-    for story in range(len(forces)):
-        variances, ties, carry = found.variances[story], found.ties[story], 0.0
-        for epoch in range(len(variances) - 1, -1, -1):
-            for column in range(forces.shape[2]):
-                later = whitened[story, epoch + 1, column] if epoch + 1 < len(variances) else 0.0
-                whitened[story, epoch, column] = forces[story, epoch, column] + carry * later
-            carry = ties[epoch] / max(variances[epoch - 1], 1e-300) if epoch else 0.0
-        for epoch in range(len(variances)):
-            known = ties[epoch] ** 2 / max(variances[epoch - 1], 1e-300) if epoch else 0.0
-            for column in range(forces.shape[2]):
-                whitened[story, epoch, column] *= np.sqrt(max(variances[epoch] - known, 0.0))
-    return whitened
+    carry, deviations = found.chain()
+    for epoch in range(forces.shape[1] - 1, 0, -1):
+        forces[:, epoch - 1] += carry[:, epoch, None] * forces[:, epoch]
+    forces *= deviations[..., None]
+    return forces
 
 
 def draw_appeals(found: Posterior, runs: int, random: np.random.Generator) -> np.ndarray:
     """By story, run and epoch: appeals that the stories may have had, or may yet have."""
-    means, variances, ties = (each[:, None] for each in (found.means, found.variances, found.ties))
-    carry = np.zeros(ties.shape)
-    carry[..., 1:] = ties[..., 1:] / variances[..., :-1].clip(min=1e-300)
-    apart = random.standard_normal((len(means), runs, means.shape[2]))
-    apart *= np.sqrt((variances - carry * ties).clip(0))
+    means, carry, deviations = (each[:, None] for each in (found.means, *found.chain()))
+    apart = random.standard_normal((len(means), runs, means.shape[2])) * deviations
     for epoch in range(1, means.shape[2]):
         apart[..., epoch] += carry[..., epoch] * apart[..., epoch - 1]
     return np.exp(means + apart)

@@ -1,5 +1,6 @@
 """``SpreadFit.backtest``: which stories to predict from a log's earlier part, and the rivals."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,7 +8,6 @@ import pandas as pd
 
 from wellworn.environments.errors import InputError, TooThinError, number, whole
 from wellworn.environments.first_adoptions import FirstAdoptions
-from wellworn.environments.network.ids import locate
 from wellworn.environments.period import MICROSECOND, date_at, duration
 from wellworn.environments.progress import progress
 from wellworn.experiments.fitting.hazards import Rows
@@ -15,7 +15,7 @@ from wellworn.experiments.fitting.spread import scales
 from wellworn.experiments.fitting.spread.backtest import Backtest
 from wellworn.experiments.fitting.spread.forecasting import LATEST, counts_so_far, further
 from wellworn.experiments.fitting.spread.prediction import predict
-from wellworn.experiments.fitting.spread.source import as_rows
+from wellworn.experiments.fitting.spread.source import Source, as_rows, known_or_new
 
 if TYPE_CHECKING:
     from wellworn.experiments.fitting.spread.fit import SpreadFit
@@ -28,10 +28,17 @@ type Case = tuple[int, int]  # a story, and the time from which it is forecast
 
 
 def backtest(
-    fit: "SpreadFit", most: int | None, share: float, seen: Any, ahead: Any, runs: int, rng: int
+    source: Source,
+    fit_before: Callable[[pd.Timestamp], "SpreadFit"],
+    most: int | None,
+    share: float,
+    seen: Any,
+    ahead: Any,
+    runs: int,
+    rng: int,
 ) -> Backtest:
     """Times here are in microseconds. A story is chosen by what was known of it, never its end."""
-    log, tick = fit.log, fit.source.tick
+    log, tick = source.log, source.tick
     most = len(log.names) if most is None else whole("stories", most, 1)
     share = checked_share(share)
     seen, ahead = (
@@ -54,10 +61,10 @@ def backtest(
             f"in its first {share:.0%}, and enough of the log after that"
         )
     cases = [cases[index] for index in evenly(len(cases), most)]
-    earlier, forecasts = fit.before(date_at(cut)), []
+    earlier, forecasts = fit_before(date_at(cut)), []
     with progress("Testing forecasts", len(cases)) as advance:
         for story, at in cases:
-            dates = date_at(at), date_at(at + ahead), fit.period.end
+            dates = date_at(at), date_at(at + ahead), source.period.end
             forecasts.append(predict(earlier.forecaster, log.only(story), dates, runs, rng, []))
             advance(1)
     rival = _regression(log, lessons[-LATEST:], cases, ahead)
@@ -128,11 +135,11 @@ def _regression(log: FirstAdoptions, lessons: list[Case], cases: list[Case], ahe
 def _ranks(earlier: "SpreadFit", log: FirstAdoptions, cut: int) -> pd.DataFrame:
     """Where later adopters whom the fit knows stand in its ranking, and in that by activity."""
     ids, tick = earlier.network.ids, earlier.source.tick
-    known = locate(ids, log.ids)[log.users]
-    rows = as_rows(log, np.where(known < 0, len(ids), known), tick)
+    known = known_or_new(ids, log.ids)[log.users]
+    rows = as_rows(log, known, tick)
     places = np.arange(len(known)) - log.bounds[log.stories]
     asked = np.flatnonzero(
-        (log.times >= cut) & (known >= 0) & (places > 0) & (places < MOST_RANKED)
+        (log.times >= cut) & (known < len(ids)) & (places > 0) & (places < MOST_RANKED)
     )
     activity, ranks = np.bincount(earlier.log.users, minlength=len(ids) + 1), []
     for row in asked[evenly(len(asked), QUERIES)]:

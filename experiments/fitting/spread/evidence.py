@@ -41,7 +41,8 @@ class Evidence:
         stories: The stories of the sample, each standing for its one of ``story_weights``.
         counts: By story and epoch, its adoptions.
         cells: For each sampled adoption, its cell; it stands for its one of ``shares`` there.
-        recorded: Whether its sender is recorded, and earlier; ``unrecorded``, whether it has none.
+        marks: They are in three parts: those whose sender is unclear, those whose sender is
+            recorded and earlier, and those who have none.
         met: Its hazards: from that sender if there is one, and else from everybody.
         failed: By cell, the hazards that came to nothing.
         used: Which of the weights have a term.
@@ -54,12 +55,15 @@ class Evidence:
         ticks = log.times // source.tick
         ages = ticks - ticks[log.bounds[:-1]][log.stories]
         cells = log.stories * len(epochs) + epochs.searchsorted(ages, side="right") - 1
-        rows = self._sample_adoptions(cells, (ticks >= cuts[0]) & (ages > 0), len(epochs))
+        rows, shares = self._sample_adoptions(cells, (ticks >= cuts[0]) & (ages > 0), len(epochs))
+        marks = (log.parents[rows] < 0) * 2 * (log.parents >= 0).any()
+        parents = (log.bounds[log.stories] + log.parents)[rows]
+        marks += (log.parents[rows] >= 0) & (ticks[parents] < ticks[rows])
+        order = np.argsort(marks, kind="stable")
+        rows, self.cells, self.shares = rows[order], cells[rows[order]], shares[order]
+        self.marks = [slice(*ends) for ends in pairwise(marks[order].searchsorted(range(4)))]
         slots, new = np.full(len(ticks), -1), np.zeros(len(rows), bool)
         slots[rows] = np.arange(len(rows))
-        parents = (log.bounds[log.stories] + log.parents)[rows]
-        self.unrecorded = (log.parents[rows] < 0) & (log.parents >= 0).any()
-        self.recorded = (log.parents[rows] >= 0) & (ticks[parents] < ticks[rows])
         for first, stop in pairwise(cuts):
             habits, kinds = source.habits(first)
             if first == cuts[0]:
@@ -67,7 +71,7 @@ class Evidence:
                 self.used = np.repeat(tried[..., None], len(fades), axis=2)
                 self.ways = np.array([kind.way for kind in kinds])
                 shape = len(rows), self.counts.shape, int(self.used.sum())
-                sums = Sums.zeros(*shape, parents=bool(self.recorded.any()))
+                sums = Sums.zeros(*shape, by_sender=True)
             inside = (ticks >= first) & (ticks < stop)
             new |= inside[rows] & ~habits.known[log.users[rows]]
             walker = Walker(join(kinds), Terms.where(self.used, CROWDING, fades), clock)
@@ -79,8 +83,6 @@ class Evidence:
             advance(1)
         self.met, self.newcomers = sums.met, new
         self.failed = sums.failed.reshape(self.counts.size, -1).astype(np.float32)
-        if self.recorded.any():
-            self.met[self.recorded] = sums.from_parent[self.recorded]
 
     def bar_undiminished_crowds(self) -> None:
         """Take out the terms in which a late adopter counts with the crowd as much as the first."""
@@ -99,14 +101,15 @@ class Evidence:
         self.story_weights = 1 / chances[chosen]
         return log.only(chosen)
 
-    def _sample_adoptions(self, cells: np.ndarray, usable: np.ndarray, epochs: int) -> np.ndarray:
-        """The rows to look at: evenly spaced within each cell, and at least one of each."""
+    def _sample_adoptions(
+        self, cells: np.ndarray, usable: np.ndarray, epochs: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to look at, and their shares: evenly spaced in each cell, and one at least."""
         rows = np.flatnonzero(usable)
         counts = np.bincount(cells[rows], minlength=len(self.story_weights) * epochs)
         kept = np.ceil(counts * min(MOST_ADOPTIONS / max(len(rows), 1), 1)).astype(np.int64)
         self.counts = counts.reshape(-1, epochs).astype(float)
-        self.cells = np.repeat(np.arange(len(counts)), kept)
-        self.shares = counts[self.cells] / kept[self.cells]
-        place = np.arange(len(self.cells)) - (kept.cumsum() - kept)[self.cells]
-        within = (place + self._random.random(len(counts))[self.cells]) * self.shares
-        return rows[(counts.cumsum() - counts)[self.cells] + within.astype(np.int64)]
+        own = np.repeat(np.arange(len(counts)), kept)
+        place, shares = np.arange(len(own)) - (kept.cumsum() - kept)[own], counts[own] / kept[own]
+        within = (place + self._random.random(len(counts))[own]) * shares
+        return rows[(counts.cumsum() - counts)[own] + within.astype(np.int64)], shares

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -46,6 +45,7 @@ from wellworn.experiments.stories.replay_result import Replay
 from wellworn.experiments.story_log import StoryLog
 
 MAX_FORECAST_RUNS = 100_000
+TESTED_STORIES, TESTED_SHARE, TESTED_RUNS = 100, 0.7, 200
 KEPT_FITS = 3  # to earlier parts of the log
 
 
@@ -63,18 +63,7 @@ class SpreadFit(Result):
 
     def __init__(self, source: Source, learned: Learned | None = None) -> None:
         self.source, self.log, self.period = source, source.log, source.period
-        self._found, self._learning = learned, Lock()
-        self._earlier: dict[int, SpreadFit] = {}
-
-    def ready(self) -> "SpreadFit":
-        """Itself, once it has learned. Until then only :meth:`before` and the backtest can run."""
-        with self._learning:
-            self._found = self._found or learn(self.source)
-        return self
-
-    @property
-    def _learned(self) -> Learned:
-        return self._found or self.ready()._learned
+        self._learned = learned or learn(source)
 
     @property
     def spread(self) -> LearnedSpread:
@@ -150,18 +139,8 @@ class SpreadFit(Result):
 
     def before(self, time: Any) -> "SpreadFit":
         """The fit, with the same settings, to the rows earlier than a date."""
-        cut = microseconds(date := moment("time", time))
-        if (count := int(np.count_nonzero(self.log.times < cut))) == len(self.log.times):
-            return self
-        if count not in self._earlier:
-            try:
-                fit = SpreadFit(
-                    Source(self.log.before(cut), self.source.listed, self.source.options)
-                ).ready()
-            except TooThinError as error:
-                raise TooThinError(f"before {spelt_time(date.floor('s'))}, {error}") from None
-            self._earlier = dict([*self._earlier.items(), (count, fit)][-KEPT_FITS:])
-        return self._earlier[count]
+        date = moment("time", time)
+        return self if self.log.times.max() < microseconds(date) else fit_before(self.source, date)
 
     def next_adopters(self, rows: Any) -> pd.Series:
         """Who is likeliest to take a story up next.
@@ -278,12 +257,12 @@ class SpreadFit(Result):
 
     def backtest(
         self,
-        stories: int | None = 100,
+        stories: int | None = TESTED_STORIES,
         *,
-        share: float = 0.7,
+        share: float = TESTED_SHARE,
         seen: Any = None,
         ahead: Any = None,
-        runs: int = 200,
+        runs: int = TESTED_RUNS,
         rng: Any = None,
     ) -> Backtest:
         """Learn from the earlier part of the log, and predict the later, beside simple rivals.
@@ -304,8 +283,7 @@ class SpreadFit(Result):
             A :class:`Backtest`: the forecasts' errors beside a regression's, how often their bands
             hold, and how well the next adopter is ranked.
         """
-        runs = whole("runs", runs, 20, MAX_FORECAST_RUNS)
-        return backtest(self, stories, share, seen, ahead, runs, resolve_rng(rng))
+        return backtest_of(self.source, stories, share, seen, ahead, runs, rng)
 
     def realism(
         self, stories: int | None = 300, *, share: float = 0.7, runs: int = 5, rng: Any = None
@@ -354,7 +332,36 @@ class SpreadFit(Result):
     def exports(self) -> dict[str, Callable[[Path], Any]]:
         count = -(-self.network.n_users // 100)  # an example to edit, not advice
         example = {"block the best connected 1%": BlockUsers("degree", count=count)}
-        return {
-            "fit.npz": self.save,
-            "scenario.toml": Study(self.network, self.cascade, example).save,
-        }
+        study = Study(self.network, self.cascade, example)
+
+        def save_study(path: Path) -> None:
+            fit = path.with_name(path.name.replace("scenario.toml", "fit.npz"))
+            study.save(path, spread=fit if fit.exists() and fit != path else None)
+
+        return {"fit.npz": self.save, "scenario.toml": save_study}
+
+
+def fit_before(source: Source, date: pd.Timestamp) -> SpreadFit:
+    """The fit to the rows earlier than a date. It needs no fit to them all."""
+    cut = microseconds(date)
+    if (count := int(np.count_nonzero(source.log.times < cut))) not in source.earlier:
+        try:
+            fit = SpreadFit(Source(source.log.before(cut), source.listed, source.options))
+        except TooThinError as error:
+            raise TooThinError(f"before {spelt_time(date.floor('s'))}, {error}") from None
+        source.earlier = dict([*source.earlier.items(), (count, fit)][-KEPT_FITS:])
+    return source.earlier[count]
+
+
+def backtest_of(
+    source: Source,
+    stories: int | None = TESTED_STORIES,
+    share: float = TESTED_SHARE,
+    seen: Any = None,
+    ahead: Any = None,
+    runs: int = TESTED_RUNS,
+    rng: Any = None,
+) -> Backtest:
+    """``SpreadFit.backtest``, which needs no fit to the whole log either."""
+    runs, rng = whole("runs", runs, 20, MAX_FORECAST_RUNS), resolve_rng(rng)
+    return backtest(source, partial(fit_before, source), stories, share, seen, ahead, runs, rng)

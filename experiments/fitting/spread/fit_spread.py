@@ -55,13 +55,17 @@ def fit_spread(
     References:
         Hawkes (1971), *Spectra of some self-exciting and mutually exciting point processes*.
     """
-    return unlearned_fit(events, network, tick, camps, rng).ready()
+    return SpreadFit(source_of(events, network, tick, camps, rng))
 
 
-def unlearned_fit(
-    events: Any, network: Network | None, tick: Any, camps: int | None, rng: Any
-) -> SpreadFit:
-    """One that learns when it is first asked to, so that its backtest can run meanwhile."""
+def source_of(
+    events: Any,
+    network: Network | None,
+    tick: Any = None,
+    camps: int | None = None,
+    rng: Any = None,
+) -> Source:
+    """``fit_spread``'s arguments, checked. A fit and its backtest can be made from it at once."""
     if isinstance(events, Network):
         raise InputError("the log comes first, and then the network: fit_spread(events, network)")
     if not isinstance(network, Network | None):
@@ -73,7 +77,7 @@ def unlearned_fit(
     if network is not None:
         in_network(network, log.adoptions.ids)
     listed = listed_together(log.events, log.adoptions.ids)
-    return SpreadFit(Source(log.adoptions, listed, options))
+    return Source(log.adoptions, listed, options)
 
 
 def read_fit(path: str | os.PathLike[str]) -> SpreadFit:

@@ -142,8 +142,11 @@ class Habits:
         """The preferred-routes paper's local rule: a pair weighs as much as it has been used."""
         yield Kind("reposted before", ROUTE, 2, self._own(), self.reposts)
         earlier, later = self.followings()
-        for name, power in (("came next", 2.0), ("came soon after", 0.5)):
-            pairs = self.pairs(earlier, later, (later - earlier) ** -power)
+        lags = np.arange(1.0, (later - earlier).max(initial=0) + 1)
+        # Both weights go in one complex matrix, so that the pairs are sorted once.
+        both = self.pairs(earlier, later, (lags**-2 + 1j * lags**-0.5)[later - earlier - 1])
+        for name, worth in (("came next", both.data.real), ("came soon after", both.data.imag)):
+            pairs = sparse.csr_array((worth.copy(), both.indices, both.indptr), both.shape)
             yield Kind(f"{name} before", ROUTE, 2, self._own(), pairs)
             again = pairs.copy()
             again.data = (again.data - 1).clip(min=0)
@@ -153,7 +156,8 @@ class Habits:
         """Pairs of rows close together in a story. A large log keeps the latest and closest."""
         past, stories = self.past, self.past.stories
         rows = np.flatnonzero(self.activity[past.users] > (len(stories) * MOST_LAG > MOST_PAIRS))
-        rows = np.sort(rows[np.argsort(self._ages[rows], kind="stable")[: MOST_PAIRS // 2]])
+        if len(rows) > MOST_PAIRS // 2:
+            rows = np.sort(rows[np.argsort(self._ages[rows], kind="stable")[: MOST_PAIRS // 2]])
         lags = np.arange(1, min(MOST_LAG, MOST_PAIRS // max(len(rows), 1)) + 1)
         place, lag = np.nonzero((rows - past.bounds[stories[rows]])[:, None] >= lags)
         return rows[place] - lags[lag], rows[place]

@@ -21,7 +21,7 @@ from wellworn.environments.settings.learned_plans import (
 from wellworn.environments.settings.learned_spread import LearnedSpread
 from wellworn.experiments.fitting.spread.appeal import draw_appeals
 from wellworn.experiments.fitting.spread.so_far import Reader
-from wellworn.experiments.fitting.spread.source import as_rows
+from wellworn.experiments.fitting.spread.source import as_rows, known_or_new
 from wellworn.experiments.stories.trees import HOUR, Trees
 
 
@@ -54,7 +54,7 @@ class Sequel(NamedTuple):
         rows = {"users": np.r_[0, self.users], "parents": np.r_[-1, self.parents]}
         trees = Trees(replace(story, bounds=np.array([0, len(self.users) + 1]), **rows))
         hours = (last // tick - start // tick) * tick / HOUR
-        return [known + len(self.users), hours, trees.depths.max()]
+        return [known + len(self.users), hours, int(trees.depths.max())]
 
 
 class Imitator:
@@ -66,8 +66,7 @@ class Imitator:
     def __init__(self, spread: LearnedSpread, log: FirstAdoptions, end: int, most: int) -> None:
         self._spread, self._voices, self._reader = spread, voices_of(spread), Reader(spread)
         self._tick, self._end, self._most = spread.tick // MICROSECOND, end, most
-        found = locate(spread.network.ids, log.ids)
-        self._inwards = np.where(found < 0, spread.network.n_users, found)
+        self._inwards = known_or_new(spread.network.ids, log.ids)
         self._outwards = np.r_[locate(log.ids, spread.network.ids), len(log.ids), -1]
 
     def sequels(self, past: FirstAdoptions, now: int, runs: int, rng: int) -> list[Sequel]:

@@ -1,6 +1,9 @@
 """The weights and the law of appeal that make a log's evidence likeliest."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy import sparse
 from scipy.linalg import eigh
 
 from wellworn.environments.errors import TooThinError
@@ -18,7 +21,7 @@ from wellworn.experiments.fitting.spread.evidence import ONE_NEWCOMER, Evidence
 
 MOST_ROUNDS, SETTLED = 60, 1e-4  # nats an adoption
 FIRST_TERMS, NEW_TERMS, RIVAL_TERMS = 40, 20, 60
-DRAWS = 32
+DRAWS, ROWS_AT_ONCE = 32, 1024
 LATEST = 1 / 3  # of the stories, by birth, which show what a new one is like
 
 
@@ -43,9 +46,8 @@ class Learner:
         self._recording = np.where(self._outside, 0.0, 0.5)
         self._cell_weights = np.repeat(evidence.story_weights, len(epochs))
         self._counts = evidence.shares * self._cell_weights[evidence.cells]
-        self._marks = evidence.recorded + 2 * evidence.unrecorded
         self._sizes = np.where(evidence.newcomers, ONE_NEWCOMER, 1.0)
-        self.weights = self._first_guess()
+        self.weights, self._room = self._first_guess(), np.empty(0)
         self.found = Posterior.blank(evidence.counts.shape)
         self._work_on(np.flatnonzero(self.weights))
         self._height(self.weights[self._working])
@@ -57,21 +59,26 @@ class Learner:
 
     def _pulls(self, by_adoption: np.ndarray) -> np.ndarray:
         """By mark and term, the hazards that were met, each times its one of ``by_adoption``."""
-        top = by_adoption.max()
-        spread = (self._marks == np.c_[:3]) * (by_adoption / top)
-        return (spread.astype(np.float32) @ self.evidence.met).astype(float) * top * self._by_mark()
+        met, top = self.evidence.met, by_adoption.max()
+        shares = (by_adoption / top).astype(np.float32)
+        pulls = np.array([shares[mark] @ met[mark] for mark in self.evidence.marks], float)
+        return pulls * top * self._by_mark()
+
+    def _marked(self, weights: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """The adoptions of each mark, and what these weights are to them."""
+        return zip(self.evidence.marks, self._by_mark() * weights, strict=True)
 
     def _first_guess(self) -> np.ndarray:
         """A few rounds of EM with one appeal for all, cut down to the leading terms."""
         met, tried = self.evidence.met, self._tried(np.ones(len(self._cell_weights)))
         tried += self._pulls(self._counts * self._sizes).sum(axis=0) / 2 if len(met) else 0
-        weights, rows = (tried > 0) / tried.clip(1e-300), np.arange(len(met))
+        weights = (tried > 0) / tried.clip(1e-300)
         if not len(met) or not weights.any():
             raise TooThinError("the log is too thin to learn a spread from: nothing in it spreads")
 
         def hazards(weights: np.ndarray) -> np.ndarray:
-            by_mark = (self._by_mark() * weights).T.astype(np.float32)
-            return (met @ by_mark)[rows, self._marks].astype(float)
+            parts = [met[mark] @ own.astype(np.float32) for mark, own in self._marked(weights)]
+            return np.concatenate(parts, dtype=float)
 
         self._counts = self._counts * (hazards(weights) > 1e-30)  # no term can explain the rest
         for _ in range(15):
@@ -80,7 +87,8 @@ class Learner:
         kept = np.zeros(len(weights), bool)
         kept[np.argsort(-weights * tried)[:FIRST_TERMS]] = True
         lost = (hazards(weights * kept) < 1e-3 * hazards(weights)) & (self._counts > 0)
-        kept[(met[lost] * weights * self._by_mark()[self._marks[lost]]).argmax(axis=1)] = True
+        for mark, own in self._marked(weights):
+            kept[(met[mark][lost[mark]] * own).argmax(axis=1)] = True
         return weights * kept
 
     def _tried(self, appeals: np.ndarray) -> np.ndarray:
@@ -90,9 +98,18 @@ class Learner:
 
     def _work_on(self, terms: np.ndarray) -> None:
         self._working, evidence, rows = terms, self.evidence, self._counts > 0
-        self._cells, self._failed = evidence.cells[rows], evidence.failed[:, terms].astype(float)
-        patterns = evidence.met[:, terms] * self._by_mark()[:, terms][self._marks]
-        self._patterns = (patterns * self._sizes[:, None])[rows]
+        count = len(evidence.met) + len(evidence.failed)
+        if len(self._room) < count * len(terms):  # fresh memory is slow, so this is used again
+            self._room = np.empty(count * (len(terms) + RIVAL_TERMS))
+        room = self._room[: count * len(terms)].reshape(count, -1)
+        self._cells, (patterns, self._failed) = evidence.cells[rows], np.split(room, [len(rows)])
+        for table, columns in ((evidence.met, patterns), (evidence.failed, self._failed)):
+            for block in _blocks(len(table)):
+                columns[block] = table[block].take(terms, axis=1, mode="clip")
+        for mark, chances in zip(evidence.marks[1:], self._by_mark()[1:, terms], strict=True):
+            patterns[mark] *= chances
+        patterns[evidence.newcomers] *= ONE_NEWCOMER
+        self._patterns = patterns if rows.all() else patterns[rows]
 
     def _height(self, weights: np.ndarray) -> float:
         """The log-likelihood at these working weights. The appeals move to suit them."""
@@ -107,19 +124,19 @@ class Learner:
         met = self._cells, hazards, evidence.shares[self._counts > 0]
         return marginal(self.law.appeal, evidence.counts, failed, *met, self.found)
 
-    def _likelihood(self) -> Likelihood:
-        appeals = self.found.appeals.ravel()
-        patterns = self._patterns * appeals[self._cells, None]
-        failed = (self._cell_weights * appeals) @ self._failed
-        return Likelihood(patterns, self._counts[self._counts > 0], failed)
-
     def _derivatives(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The gradient; the information, less what appeals can make up for; and its scale."""
-        gradient, information = self._likelihood().derivatives(weights)
+        appeals, counts = self.found.appeals.ravel(), self._counts[self._counts > 0]
+        gradient, information = -(self._cell_weights * appeals) @ self._failed, np.zeros((1, 1))
+        for block in _blocks(len(counts)):
+            patterns = self._patterns[block] * appeals[self._cells[block], None]
+            own = Likelihood(patterns, counts[block], np.zeros(len(weights))).derivatives(weights)
+            gradient, information = gradient + own[0], information + own[1]
         scale = np.sqrt(information.diagonal()).clip(1e-150)
         reach = self.found.appeals.ravel() * np.sqrt(self._cell_weights)
-        forces = (self._failed * reach[:, None] / scale).reshape(*self.found.means.shape, -1)
+        forces = (self._failed * reach[:, None]).reshape(*self.found.means.shape, -1)
         absorbed = spread_over(self.found, forces).reshape(-1, len(scale))
+        absorbed /= scale
         whole = information / scale / scale[:, None] + 1e-7 * np.eye(len(scale))
         shares, directions = eigh(absorbed.T @ absorbed, whole)
         back = scale[:, None] * (whole @ directions)
@@ -195,15 +212,19 @@ class Learner:
         the log cannot tell two explanations apart, the draws have both.
         """
         self._invite(RIVAL_TERMS, 0.5)
-        weights, likelihood = self.weights[self._working], self._likelihood()
+        weights, appeals = self.weights[self._working], self.found.appeals.ravel()
+        counts, own_appeals = self._counts[self._counts > 0], appeals[self._cells]
         gradient, information, scale = self._derivatives(weights)
         held = gradient.clip(max=0) * (weights == 0)
         stories, (n_stories, epochs) = self._cells // len(self.law.epochs), self.found.means.shape
-        slopes = likelihood.counts * odds_against(likelihood.patterns @ weights)
-        failed = self._failed * (self._cell_weights * self.found.appeals.ravel())[:, None]
+        slopes = counts * own_appeals * odds_against(self._patterns @ weights * own_appeals)
+        failed = self._failed * (self._cell_weights * appeals)[:, None]
         scores = -failed.reshape(n_stories, epochs, -1).sum(axis=1)
-        np.add.at(scores, stories, likelihood.patterns * slopes[:, None])
-        sizes = np.bincount(stories, likelihood.counts)
+        by_story = sparse.csr_array(
+            (slopes, (stories, np.arange(len(slopes)))), (n_stories, len(slopes))
+        )
+        scores += by_story @ self._patterns
+        sizes = np.bincount(stories, counts)
         trust = 1 - FEW_STORIES / (effective_count(sizes / sizes.sum()) + FEW_STORIES)
         root = np.linalg.cholesky(information / scale / scale[:, None] + 1e-9 * np.eye(len(scale)))
         shakes = random.standard_normal((DRAWS // 2, n_stories)) @ (scores - scores.mean(axis=0))
@@ -213,3 +234,8 @@ class Learner:
         for row, shake in zip(drawn, np.r_[shakes, -shakes], strict=True):
             row[self._working] = weights + newton_move(weights, held + shake, information, scale)
         return drawn.clip(min=0)
+
+
+def _blocks(count: int) -> Iterator[slice]:
+    """A few rows at a time, which stay in the processor's cache."""
+    return (slice(first, first + ROWS_AT_ONCE) for first in range(0, count, ROWS_AT_ONCE))

@@ -5,20 +5,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import exprel
 
-from wellworn.agents.engine.compiling import kernel
-from wellworn.agents.rules.audiences import faded_time
 from wellworn.environments.errors import InputError
 from wellworn.environments.files.events import read_events
 from wellworn.environments.first_adoptions import FirstAdoptions, first_of_each
-from wellworn.environments.network.ids import encode, locate
+from wellworn.environments.network.ids import encode
 from wellworn.environments.period import MICROSECOND
 from wellworn.experiments.fitting.hazards import Rows
 from wellworn.experiments.fitting.spread.habits import LATELY, TIMELY
 from wellworn.experiments.fitting.spread.listing import listed_next
 from wellworn.experiments.fitting.spread.so_far import Reader
+from wellworn.experiments.fitting.spread.source import known_or_new
 
 WAITS, LONGEST = 40, 8  # stretches of the wait; and its end, in the slowest fade's lifetimes
+THIRDS = np.array([[-1.2], [0.0], [1.2]])  # standard deviations
 DATES = 128  # at which the log's activity is counted
 
 
@@ -31,10 +32,11 @@ class Ranker:
         self._listed = listed_next(listed, np.bincount(log.users, minlength=len(self.ids)))
         timely = np.array([name.endswith(TIMELY) for name in spread.kinds])
         self._timely = timely[np.nonzero(reader.used)[0]]
-        self._fades = spread.fades[reader.walker.terms.fade]
         self._waits = np.r_[
             0, np.geomspace(0.3 / spread.fades[0], LONGEST / spread.fades[-2], WAITS)
         ]
+        fades, lengths = spread.fades[reader.walker.terms.fade], np.diff(self._waits)[:, None]
+        self._spans = np.exp(-fades * self._waits[:-1, None]) * lengths * exprel(-fades * lengths)
         self._first, self._span = log.times.min(), max(np.ptp(log.times), 1)
         self._active_after = lru_cache(max(2**24 // len(self.ids), 1))(self._count_activity)
 
@@ -52,20 +54,16 @@ class Ranker:
         if (senders := rows["sender"]).notna().any():
             ends.insert(0, senders.fillna(ends[0]))
         ids, codes = encode(*ends)
-        posts = (codes[end][order].astype(np.int32) for end in (0, -1))
+        sent, received = (codes[end][order].astype(np.int32) for end in (0, -1))
         bounds, users, times, parents = first_of_each(
-            np.array([0, len(times)]), *posts, times[order], len(ids)
+            np.array([0, len(times)]), sent, received, times[order], len(ids)
         )
-        known = locate(self.ids, ids)[users]
-        story = Rows(
-            bounds,
-            np.where(known < 0, len(self.ids), known).astype(np.int32),
-            times // self.tick,
-            parents,
-        )
+        story = Rows(bounds, known_or_new(self.ids, ids)[users], times // self.tick, parents)
         chances = self.chances(story)
         newcomer, chances[story.users], chances[-1] = chances[-1], -1, -1
-        order = np.argsort(-chances)[: len(self.ids) - np.count_nonzero(known >= 0)]
+        order = np.argsort(-chances)[
+            : len(self.ids) - np.count_nonzero(story.users < len(self.ids))
+        ]
         ranked = pd.Series(chances[order], self.ids[order], name="chance", copy=False)
         ranked.attrs["newcomer"] = float(newcomer)
         return ranked
@@ -81,7 +79,7 @@ class Ranker:
         epochs = reader.spread.appeal.epochs.searchsorted(now - born + self._waits[1:], "right") - 1
         totals = levels.totals.clip(min=0) * reader.weights
         moments = appeal.means[0, epochs], appeal.variances[0, epochs]
-        worth = _worth(totals, self._fades, self._waits, *moments)
+        worth = _worth(totals, self._spans, *moments)
         date = int(np.clip((now * self.tick - self._first) / self._span, 0, 1) * DATES)
         shown = (1 - 0.5 ** (LATELY * (1 - date / DATES))) * self._timely
         chances = reader.walker.on_users(levels, now + 1, reader.weights * worth * (1 - shown))
@@ -111,32 +109,17 @@ def _is_tidy(rows: Any) -> bool:
     )
 
 
-@kernel
 def _worth(
-    totals: np.ndarray,
-    fades: np.ndarray,
-    waits: np.ndarray,
-    means: np.ndarray,
-    variances: np.ndarray,
+    totals: np.ndarray, spans: np.ndarray, means: np.ndarray, variances: np.ndarray
 ) -> np.ndarray:
     """By term: the chance that the next adoption is due to a unit of its present hazard.
 
-    That is the integral of its fade, times the appeal, times the chance that nobody has adopted
-    yet. The appeal takes three values, each a third of its distribution.
+    That is the integral of its fade, which ``spans`` has by stretch of the wait, times the appeal,
+    times the chance that nobody has adopted yet. The appeal takes three values, each a third of
+    its distribution.
     """
-    worth, spans = np.zeros(len(totals)), np.empty(len(totals))
-    survival = np.ones(3)
-    for wait in range(len(waits) - 1):
-        total = 0.0
-        for term in range(len(totals)):
-            spans[term] = np.exp(-fades[term] * waits[wait])
-            spans[term] *= faded_time(fades[term], waits[wait + 1] - waits[wait])
-            total += spans[term] * totals[term]
-        weight = 0.0
-        for third in range(3):
-            appeal = np.exp(means[wait] + 1.2 * (third - 1) * np.sqrt(variances[wait]))
-            weight += survival[third] * faded_time(total, appeal)
-            survival[third] *= np.exp(-total * appeal)
-        for term in range(len(totals)):
-            worth[term] += weight * spans[term]
-    return worth
+    appeals = np.exp(means + THIRDS * np.sqrt(variances))
+    hazards = appeals * (spans @ totals)
+    survivals = np.ones(hazards.shape)
+    survivals[:, 1:] = np.exp(-hazards[:, :-1].cumsum(axis=1))
+    return (survivals * appeals * exprel(-hazards)).sum(axis=0) @ spans

@@ -9,13 +9,12 @@ import pandas as pd
 from wellworn.environments.errors import InputError
 from wellworn.environments.first_adoptions import FirstAdoptions
 from wellworn.environments.interventions.timing import read_time
-from wellworn.environments.network.ids import locate
 from wellworn.environments.period import MICROSECOND, date_at, microseconds, spelt_time
 from wellworn.environments.settings.learned_cascade import LAST_DATE
 from wellworn.experiments.explanations import Doubt
 from wellworn.experiments.fitting.spread.forecast import BANDS, Forecast
 from wellworn.experiments.fitting.spread.forecasting import Forecaster
-from wellworn.experiments.fitting.spread.source import as_rows
+from wellworn.experiments.fitting.spread.source import as_rows, known_or_new
 
 POINTS = 100  # on each side of the cut
 PILOT, USUAL_RUNS, ADOPTIONS = 20, (100, 1000), 5_000_000  # a large story gets fewer runs
@@ -60,9 +59,8 @@ def predict(
             f"not at {spelt_time(dates[1])}"
         )
     ids, past = forecaster.spread.network.ids, story.before(at + 1)
-    known = locate(ids, past.ids[past.users])
-    rows = as_rows(past, np.where(known < 0, len(ids), known), tick)
-    if len(known) >= FEWEST_STRANGERS and (known < 0).all():
+    rows = as_rows(past, known_or_new(ids, past.ids[past.users]), tick)
+    if len(rows.users) >= FEWEST_STRANGERS and (rows.users == len(ids)).all():
         notes = [*notes, Doubt("The fit knows none of its adopters, so all count as newcomers.")]
     future = np.unique(at + ((until - at) * np.linspace(0, 1, POINTS + 1) ** 2).astype(np.int64))
     future[-1], interventions = until, options.pop("interventions", None)

@@ -9,12 +9,11 @@ import pandas as pd
 
 from wellworn.environments.errors import InputError, resolve_rng, whole
 from wellworn.environments.files.source import naming
-from wellworn.environments.files.spread_file import MISMATCH, read_spread, write_spread
+from wellworn.environments.files.spread_file import FRESH, MISMATCH, read_spread, write_spread
 from wellworn.environments.first_adoptions import FirstAdoptions
 from wellworn.environments.network.ids import as_index
 from wellworn.environments.network.network import Network
 from wellworn.environments.period import Period, moment
-from wellworn.environments.settings.learned_spread import Appeal
 from wellworn.experiments.fitting.spread.assembly import USERS_COLUMNS, Learned
 from wellworn.experiments.fitting.spread.source import Options, Source
 
@@ -26,7 +25,7 @@ def save(source: Source, learned: Learned, path: str | os.PathLike[str]) -> None
     log, given, period = source.log, source.given, source.period
     arrays = {name: getattr(log, name) for name in ("names", *ROWS)} | {
         "tried": learned.tried,
-        "fresh": np.array(learned.fresh[1:]),
+        FRESH: np.array(learned.fresh[1:]),
         "listed": source.listed,
     }
     extra: dict[str, Any] = source.options._asdict() | {"network": None, "noun": log.names.name}
@@ -45,9 +44,9 @@ def save(source: Source, learned: Learned, path: str | os.PathLike[str]) -> None
 
 def load(path: str | os.PathLike[str]) -> tuple[Source, Learned]:
     """Read what :func:`save` wrote. The kernels check no index, so a wrong one must stop here."""
-    spread, arrays, extra = read_spread(path)
+    spread, arrays, extra = stored = read_spread(path)
     with naming(Path(path).name):
-        if not isinstance(extra, dict) or "tried" not in arrays:
+        if not isinstance(extra, dict) or not {"tried", FRESH} <= set(arrays):
             raise InputError("it holds a spread for a scenario file, and not a whole fit")
         try:
             rows = {
@@ -58,9 +57,6 @@ def load(path: str | os.PathLike[str]) -> tuple[Source, Learned]:
             listed = arrays["listed"].astype(np.int64, casting="same_kind").reshape(3, -1)
             _check(log, listed)
             tried = arrays["tried"].astype(float).reshape(spread.weights.shape)
-            fresh = np.asarray_chkfinite(arrays["fresh"], float).reshape(
-                3, len(spread.appeal.epochs)
-            )
             given = extra["network"] and _given(spread.network, arrays, **extra["network"])
             tick, camps = (
                 extra[name] and whole(name, extra[name], 1) for name in ("tick", "camps")
@@ -75,7 +71,7 @@ def load(path: str | os.PathLike[str]) -> tuple[Source, Learned]:
                 raise ValueError("its log and its spread have different users")
         except MISMATCH as error:
             raise InputError(f"it is damaged ({error})") from None
-    return source, Learned(spread, tried, Appeal(spread.appeal.epochs, *fresh))
+    return source, Learned(spread, tried, stored.for_new_stories.appeal)
 
 
 def _period(start: str, end: str, before: int, after: int) -> Period:

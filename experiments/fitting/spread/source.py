@@ -38,6 +38,7 @@ class Source:
         tick: In microseconds.
         listed: What ``listed_together`` gives for these rows.
         places: The positions of the network's users.
+        earlier: The latest fits to its earlier parts, by their number of rows.
     """
 
     def __init__(
@@ -63,6 +64,10 @@ class Source:
         within = (listed[2] >= log.times.min()) & (listed[2] <= log.times.max())
         self.listed = listed[:, within & (listed[:2] >= 0).all(axis=0)]
         self.tick = options.tick or scales.finest_tick(log.times)
+        self.earlier: dict[int, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"earlier": {}}
 
     @cached_property
     def ticks(self) -> np.ndarray:
@@ -115,6 +120,13 @@ class Source:
 def as_rows(log: FirstAdoptions, positions: np.ndarray, tick: int) -> Rows:
     """Stories as a spread sees them, in which the log's users have these ``positions``."""
     return Rows(log.bounds, positions.astype(np.int32), log.times // tick, log.parents)
+
+
+def known_or_new(known: pd.Index, ids: pd.Index, counted: np.ndarray | None = None) -> np.ndarray:
+    """Each id's position among the n ``known``; n for a newcomer, or for one not ``counted``."""
+    found = locate(known, ids)
+    is_new = found < 0 if counted is None else (found < 0) | ~counted[found]
+    return np.where(is_new, len(known), found).astype(np.int32)
 
 
 def in_network(network: Network, ids: pd.Index) -> np.ndarray:

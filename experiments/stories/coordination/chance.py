@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-from wellworn.agents.engine.compiling import kernel, part
+from wellworn.agents.engine.compiling import part
 from wellworn.experiments.stories.coordination.activity import Activity, expected_from_activity
 from wellworn.experiments.stories.coordination.bursts import (
     Pace,
@@ -55,7 +55,9 @@ def judge(shares: Shares, activity: Activity, pairs: np.ndarray, pace: Pace) -> 
     Both tests add up unequal chances, whose upper tail a binomial with the same mean bounds
     (Hoeffding 1956). ``pairs`` has the quieter account first, and is sorted by the busier.
     """
-    columns = _tally_all(shares, activity, pairs, pace)
+    columns, row_of = np.empty((len(Tally._fields), len(pairs))), np.full(len(shares.bounds), -1)
+    room = np.empty((np.diff(shares.starts).max(), 2), np.int64)
+    _tally_all(shares, activity, pairs, pace, row_of, room, columns)
     table = pd.DataFrame(dict(zip(Tally._fields, columns, strict=True)), copy=False)
     tested = np.flatnonzero(table.occasions >= FEWEST_OCCASIONS)
     _, occasions, apart, _, from_activity, from_bursts = columns[:, tested]
@@ -79,11 +81,17 @@ def _binomial_tail(count: np.ndarray, trials: np.ndarray, mean: np.ndarray) -> n
     return betainc(count, trials - count + 1, (mean / trials).clip(max=1))
 
 
-@kernel
-def _tally_all(shares: Shares, activity: Activity, pairs: np.ndarray, pace: Pace) -> np.ndarray:
-    columns = np.empty((6, len(pairs)))
-    row_of, busier = np.full(len(shares.bounds), -1), np.int64(-1)
-    occasions = np.empty((np.diff(shares.starts).max(), 2), np.int64)
+@part
+def _tally_all(
+    shares: Shares,
+    activity: Activity,
+    pairs: np.ndarray,
+    pace: Pace,
+    row_of: np.ndarray,
+    occasions: np.ndarray,
+    columns: np.ndarray,
+) -> None:
+    busier = np.int64(-1)
     for pair in range(len(pairs)):
         one, other = np.int64(pairs[pair, 0]), np.int64(pairs[pair, 1])
         if other != busier:
@@ -93,7 +101,6 @@ def _tally_all(shares: Shares, activity: Activity, pairs: np.ndarray, pace: Pace
         tally = _tally(shares, activity, one, other, row_of, occasions, pace)
         columns[0, pair], columns[1, pair], columns[2, pair] = tally[:3]
         columns[3, pair], columns[4, pair], columns[5, pair] = tally[3:]
-    return columns
 
 
 @part

@@ -9,7 +9,6 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from wellworn.environments.errors import InputError, resolve_rng
-from wellworn.environments.files.events import read_events
 from wellworn.environments.period import MICROSECOND, duration, spelt
 from wellworn.experiments.stories.coordination.activity import Activity, activity_of, shuffled
 from wellworn.experiments.stories.coordination.bursts import pace_of
@@ -20,6 +19,7 @@ from wellworn.experiments.stories.coordination.chance import (
 from wellworn.experiments.stories.coordination.found import ERROR_RATE, Coordination
 from wellworn.experiments.stories.coordination.pairs import all_pairs, likeliest_pairs
 from wellworn.experiments.stories.coordination.shares import SharedThings, Shares
+from wellworn.experiments.story_log import StoryLog
 
 MOST_PAIRS = 2_000_000  # co-shares up to which every pair is listed; and pairs listed beyond that
 MOST_WORK = 100_000_000  # shares of each pair's quieter account, in all, likewise
@@ -67,14 +67,14 @@ def find_coordination(events: Any, window: Any = "60s", *, rng: Any = None) -> C
     length, rng = duration("window", window), resolve_rng(rng)
     if length > LONGEST_WINDOW:
         raise InputError(f"window is {spelt(length)}, past the limit of {spelt(LONGEST_WINDOW)}")
-    shared = SharedThings.of(read_events(events), length // MICROSECOND)
+    shared = SharedThings.of(StoryLog.of(events).posts, length // MICROSECOND)
     shares, ids = shared.shares, shared.log.ids
     activity, pace = activity_of(shares), pace_of(shares)
     co_shares = int((shares.highs - shares.lows - 1).sum(dtype=np.int64)) // 2
     ends, complete = _pairs_to_test(shares, activity, co_shares)
     ends = ends[np.argsort(ends[:, 1], kind="stable"), :2].copy()
 
-    pairs = judge(shares, activity, ends, pace)
+    pairs, ends = judge(shares, activity, ends, pace), shared.places[ends]
     flagged = (pairs.p_value <= ERROR_RATE).to_numpy()
     members = np.unique(ends[flagged])
     # Whether two flagged accounts belong together is a question about far fewer pairs.
@@ -84,12 +84,14 @@ def find_coordination(events: Any, window: Any = "60s", *, rng: Any = None) -> C
     pairs.insert(0, "first", ids[ends.min(axis=1)])
     pairs.insert(1, "second", ids[ends.max(axis=1)])
     members = members[np.argsort(group_of[members], kind="stable")]
-    evidence, timings = _evidence(shared, group_of)
+    evidence, timings = _evidence(shared, group_of[shared.places])
     return Coordination(
         groups=pd.Series(group_of[members], ids[members].rename("user"), name="group"),
         evidence=evidence,
         shares=timings,
-        pairs=pairs.take(np.lexsort((-pairs.things, pairs.p_value))).reset_index(drop=True),
+        pairs=pairs.take(
+            np.lexsort((*np.sort(ends).T[::-1], -pairs.things, pairs.p_value))
+        ).reset_index(drop=True),
         counts=_counts(pairs.things.to_numpy(), shares, co_shares, rng) if complete else None,
         co_shares=co_shares,
         usual_closeness=pace.usual,
@@ -148,7 +150,7 @@ def _evidence(shared: SharedThings, group_of: np.ndarray) -> tuple[pd.DataFrame,
         {
             "group": groups,
             "burst": np.argsort(evidence.index)[burst],
-            "user": shared.log.ids[shares.users[rows]],
+            "user": shared.log.ids[shared.places[shares.users[rows]]],
             "time": pd.to_datetime(times[rows], unit="us", utc=True),
             "seconds": (times[rows] - times[firsts][burst]) / 1e6,
         }

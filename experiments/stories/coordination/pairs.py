@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wellworn.agents.engine.compiling import kernel, lean
+from wellworn.agents.engine.compiling import kernel, lean, part
 from wellworn.experiments.stories.coordination.activity import Activity, expected_from_activity
 from wellworn.experiments.stories.coordination.shares import Shares
 
@@ -28,18 +28,21 @@ def _meet(shares: Shares, one: int, reach: int, counts: np.ndarray, met: np.ndar
     return n_met
 
 
-@kernel
 def all_pairs(shares: Shares, co_shares: int) -> np.ndarray:
     """A row for every pair: the quieter account, the busier one, and the things co-shared."""
-    n_users, n_pairs = len(shares.starts) - 1, 0
-    counts, met = np.zeros(n_users, np.int32), np.empty(n_users + 1, np.int32)
-    pairs = np.empty((co_shares, 3), np.int32)
-    for one in range(n_users):
+    pairs, room = np.empty((co_shares, 3), np.int32), np.zeros((2, len(shares.starts)), np.int32)
+    return pairs[: _list_all(shares, *room, pairs)]
+
+
+@part
+def _list_all(shares: Shares, counts: np.ndarray, met: np.ndarray, pairs: np.ndarray) -> int:
+    n_pairs = 0
+    for one in range(len(shares.starts) - 1):
         for index in range(_meet(shares, one, len(shares.users), counts, met)):
             other = met[index]
             pairs[n_pairs, 0], pairs[n_pairs, 1], pairs[n_pairs, 2] = one, other, counts[other]
             n_pairs, counts[other] = n_pairs + 1, 0
-    return pairs[:n_pairs]
+    return n_pairs
 
 
 @kernel

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from wellworn.agents.engine.compiling import kernel
+from wellworn.agents.engine.compiling import part
 from wellworn.environments.errors import TooThinError
 from wellworn.environments.period import spelt
 from wellworn.environments.reposts import STORY, Noun, Reposts, noun_of
+from wellworn.experiments.stories.coordination.nameless import nameless_order
 
 POST = Noun("post", "posts", " | ")
 DAY = 86_400_000_000
@@ -55,19 +56,21 @@ class SharedThings:
     """A log's shares, and what is needed to name them.
 
     Attributes:
+        places: By account, their position in the log's ``ids``. Accounts and things are numbered
+            by what they did, so that no name decides a tie.
         mentions: For each share, its row of ``log``, and its story (-1 if things are posts).
         notes: What the log's clock cannot show.
     """
 
     shares: Shares
     log: Reposts
+    places: np.ndarray
     mentions: tuple[np.ndarray, np.ndarray]
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, events: pd.DataFrame, window: int) -> "SharedThings":
+    def of(cls, log: Reposts, window: int) -> "SharedThings":
         """A thing is a story, or else a post, known by its sender and its set of hashtags."""
-        log = Reposts.of_every_row(events)
         timed, notes = _check_clock(log, window)
         by_story = noun_of(log.hashtags) is STORY
         rows, keys = (log.mention_repost, log.mention_hashtag) if by_story else _posts(log)
@@ -76,16 +79,16 @@ class SharedThings:
                 "coordination needs to know what was shared, and the log has no stories, senders "
                 "or hashtags: name the column of what was shared with `story=`"
             )
-        order = np.flatnonzero(timed[rows])
-        order = order[np.argsort(keys[order], kind="stable")]
-        rows, keys = rows[order], keys[order]
-        users, times = log.receivers[rows].astype(np.int32), log.times[rows]
+        rows, keys = rows[timed[rows]], keys[timed[rows]]
+        order, places = nameless_order(log, rows, keys)
+        rows, keys, numbers = rows[order], keys[order], places.argsort().astype(np.int32)
+        users, times = numbers[log.receivers[rows]], log.times[rows]
         things = _things(keys, users, times, len(log.ids), window, not by_story)
         kept = things >= 0
         stories = keys[kept] if by_story else np.full(kept.sum(), -1, np.int8)
-        senders = log.senders[rows[kept]]
+        senders = numbers[log.senders[rows[kept]]]
         shares = _index(users[kept], senders, things[kept], times[kept], len(log.ids), window)
-        return cls(shares, log, (rows[kept], stories), notes)
+        return cls(shares, log, places, (rows[kept], stories), notes)
 
     @property
     def noun(self) -> Noun:
@@ -147,7 +150,6 @@ def _posts(log: Reposts) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(reposted), pd.factorize(keys[reposted])[0].astype(np.int32)
 
 
-@kernel
 def _things(
     keys: np.ndarray, users: np.ndarray, times: np.ndarray, n_users: int, window: int, split: bool
 ) -> np.ndarray:
@@ -157,8 +159,23 @@ def _things(
     posts: after a day's silence, and where an account comes back, as nobody reposts a post twice.
     The cut is at the last gap longer than the window, so it never parts two close shares.
     """
-    begins, repeats = np.zeros(len(keys), np.int32), np.zeros(len(keys), np.bool_)
-    last_row, first, burst = np.full(n_users, -1), 0, 0
+    begins, repeats = np.zeros((2, len(keys)), np.int32)
+    _mark_things(keys, users, times, window, split, np.full(n_users, -1), begins, repeats)
+    return np.where(repeats, -1, begins.cumsum() - 1).astype(np.int32)
+
+
+@part
+def _mark_things(
+    keys: np.ndarray,
+    users: np.ndarray,
+    times: np.ndarray,
+    window: int,
+    split: bool,
+    last_row: np.ndarray,
+    begins: np.ndarray,
+    repeats: np.ndarray,
+) -> None:
+    first = burst = 0
     for row in range(len(keys)):
         gap = times[row] - times[row - 1]
         if row == 0 or keys[row] != keys[row - 1] or (split and gap > max(DAY, window)):
@@ -170,7 +187,6 @@ def _things(
         repeats[row] = last_row[users[row]] >= first
         if not repeats[row]:
             last_row[users[row]] = row
-    return np.where(repeats, -1, np.cumsum(begins) - 1).astype(np.int32)
 
 
 def _index(
@@ -182,41 +198,46 @@ def _index(
     window: int,
 ) -> Shares:
     bounds = np.r_[0, np.bincount(things).cumsum()]
-    lows, highs = _within(times, bounds, window)
+    lows, highs, before, after = (np.empty(len(times), np.int32) for _ in range(4))
+    _find_within(times, bounds, window, lows, highs)
     ages = times - times[bounds[things]]
     stages = np.searchsorted(np.array(STAGES, float) * window, ages)
     crowds = np.searchsorted(CROWDS, highs - lows)
     strata = np.where(crowds, len(STAGES) + 2 * crowds - (stages < 2), stages).astype(np.int8)
     by_time = np.argsort(times, kind="stable")
-    before, after = _within(times[by_time], np.array([0, len(times)]), window)
+    _find_within(times[by_time], np.array([0, len(times)]), window, before, after)
     bustle = lows - highs
     bustle[by_time] += after - before
     timeline = by_time[np.argsort(users[by_time], kind="stable")].astype(np.int32)
     starts = np.r_[0, np.bincount(users, minlength=n_users).cumsum()]
-    parents = _parents(users, senders, bounds, n_users)
+    parents = np.full(len(users), -1, np.int32)
+    _find_parents(users, senders, bounds, np.full(n_users, -1), parents)
     return Shares(
         users, things, times, parents, bounds, lows, highs, strata, timeline, starts, bustle, window
     )
 
 
-@kernel
-def _parents(
-    users: np.ndarray, senders: np.ndarray, bounds: np.ndarray, n_users: int
-) -> np.ndarray:
-    parents, row_of = np.full(len(users), -1, np.int32), np.full(n_users, -1)
+@part
+def _find_parents(
+    users: np.ndarray,
+    senders: np.ndarray,
+    bounds: np.ndarray,
+    row_of: np.ndarray,
+    parents: np.ndarray,
+) -> None:
     for thing in range(len(bounds) - 1):
         for row in range(bounds[thing], bounds[thing + 1]):
             row_of[users[row]] = row
         for row in range(bounds[thing], bounds[thing + 1]):
             if bounds[thing] <= row_of[senders[row]] != row:
                 parents[row] = row_of[senders[row]]
-    return parents
 
 
-@kernel
-def _within(times: np.ndarray, bounds: np.ndarray, window: int) -> tuple[np.ndarray, np.ndarray]:
+@part
+def _find_within(
+    times: np.ndarray, bounds: np.ndarray, window: int, lows: np.ndarray, highs: np.ndarray
+) -> None:
     """For each row, the range of its block's rows within ``window`` of it. Blocks are sorted."""
-    lows, highs = np.empty(len(times), np.int32), np.empty(len(times), np.int32)
     for block in range(len(bounds) - 1):
         low, high, stop = bounds[block], bounds[block], bounds[block + 1]
         for row in range(low, stop):
@@ -225,4 +246,3 @@ def _within(times: np.ndarray, bounds: np.ndarray, window: int) -> tuple[np.ndar
             while high < stop and times[high] - times[row] <= window:
                 high += 1
             lows[row], highs[row] = low, high
-    return lows, highs

@@ -42,20 +42,27 @@ def test_met_and_failed_hazards_are_those_of_the_formula(attempts, skipped):
     first, last = START + skipped, START + 150
     born = np.repeat(ticks[rows.bounds[:-1]], np.diff(rows.bounds))
     judged = (ticks > born) & (ticks >= first) & (ticks <= last)
-    sums = Sums.zeros(judged.sum(), (3, len(EPOCHS)), used.sum(), parents=True)
+    sums, told = (
+        Sums.zeros(judged.sum(), (3, len(EPOCHS)), used.sum(), by) for by in (False, True)
+    )
     terms = Terms.where(used, spread.crowding, spread.fades)
     walker, slots = Walker(spread.audiences, terms, spread.clock, attempts), judged.cumsum() - 1
-    walker.walk(rows, np.tile([first, last], (3, 1)), EPOCHS, np.where(judged, slots, -1), sums)
+    for each in (sums, told):
+        walker.walk(rows, np.tile([first, last], (3, 1)), EPOCHS, np.where(judged, slots, -1), each)
     met, from_parent, failed = [], [], np.zeros((3, len(EPOCHS)))
     for story, (users, ticks, parents) in enumerate(stories):
         for tick in range(max(first, ticks[0] + 1), last + 1):
             hazards = from_each_speaker(spread, users, ticks, tick)
             for row in np.flatnonzero(ticks == tick):
                 met.append(hazards[:, users[row]].sum())
-                from_parent.append(hazards[parents[row], users[row]] * (parents[row] >= 0))
+                parent = parents[row]
+                speaks = parent >= 0 and 0 < tick - ticks[parent] <= (attempts or np.inf)
+                from_parent.append(hazards[parent, users[row]] if speaks else met[-1])
             waiting = ~np.isin(np.arange(N + 1), users[(ticks <= tick) & (users < N)])
             epoch = EPOCHS.searchsorted(tick - ticks[0], side="right") - 1
             failed[story, epoch] += hazards[:, waiting].sum()
-    assert len(met) > 5 and any(from_parent)
-    for ours, slow in zip(sums, (met, from_parent, failed), strict=True):
+    assert len(met) > 5 and from_parent != met
+    for ours, slow in zip(
+        (sums.met, told.met, sums.failed), (met, from_parent, failed), strict=True
+    ):
         np.testing.assert_allclose(ours @ spread.weights[used], slow, rtol=1e-5, atol=1e-12)

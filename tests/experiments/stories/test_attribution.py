@@ -57,12 +57,17 @@ def test_senders_and_ways_are_those_of_the_formula(attempts):
     assert np.mean(missed > 0) < 0.1 and missed.max() < 0.05
 
 
+def causes_of(attribution, weights):
+    rows = attribution.log.bounds, attribution.story(0), np.array([0])
+    return draw_causes(attribution.terms, *rows, weights, np.arange(len(weights)))[1:]
+
+
 @pytest.mark.parametrize("attempts", [None, 45])
 def test_causes_are_drawn_by_their_shares(attempts):
     spread, draws = made_spread(attempts=attempts), 4000
     attribution = scattered_story(spread)
     story, weights = attribution.story(0), np.tile(spread.weights[attribution.used], (draws, 1))
-    senders, terms = draw_causes(attribution.terms, story, weights, np.arange(draws))
+    senders, terms = causes_of(attribution, weights)
     exact = hazards(spread, story)
     for row in np.flatnonzero(exact.any(axis=(1, 2))):
         seen = np.zeros(exact[row].shape)
@@ -78,5 +83,5 @@ def test_a_recorded_sender_is_the_sender():
     assert (found.rows == story.parents)[recorded].all()
     assert (found.probabilities[recorded] == 1).all() and not found.ways.outside[recorded].any()
     weights = attribution.spread.weights[attribution.used][None]
-    senders, _ = draw_causes(attribution.terms, story, weights, np.array([1]))
+    senders, _ = causes_of(attribution, weights)
     assert (senders[0] == story.parents)[recorded].all()

@@ -54,6 +54,20 @@ def test_pairs_are_those_whose_first_shares_are_within_the_window(rows):
     assert pairs.set_index(["first", "second"]).things.to_dict() == expected
 
 
+def test_the_names_of_accounts_and_stories_decide_nothing():
+    random = np.random.default_rng(1)
+    stories, users = np.nonzero(random.random((30, 120)) < np.linspace(0.1, 0.95, 120))
+    seconds = 777 + stories * DAY + (users < 60) * random.integers(3000, size=len(users))
+
+    def chances(user_names, story_names):
+        pairs = found_in(as_events(user_names[users], seconds, story_names[stories])).pairs
+        ends = np.sort(user_names.argsort()[pairs[["first", "second"]].to_numpy()])
+        return pairs[["occasions", "expected", "p_value"]].to_numpy()[np.lexsort(ends.T)]
+
+    renamed = chances(random.permutation(120), random.permutation(30))
+    assert np.array_equal(chances(np.arange(120), np.arange(30)), renamed)
+
+
 @pytest.mark.parametrize("accounts", ["new", "existing", "busiest"])
 @pytest.mark.parametrize("place", PLACES)
 def test_eight_accounts_planted_in_a_real_log_are_one_group(midterms, place, accounts):

@@ -39,6 +39,12 @@ def offender(labels):
     return table.assign(time=times, label=np.array(labels)[table.story])
 
 
+def test_a_takedown_at_once_touches_those_whose_first_posts_it_removes():
+    policies = {"at once": ww.Takedown()}
+    found = ww.compare_policies(offender(["false"] * 3), policies, fit=QUIET, runs=4, rng=1)
+    assert found.summary.users_touched.tolist() == [3]
+
+
 def test_the_spread_averted_is_the_true_one(world):
     policies = {"nudge": ww.Nudge(0.3), "breaker": ww.CircuitBreaker(0.8, when=15)}
     found = ww.compare_policies(world.events(), policies, fit=world.spread, runs=60, rng=1)
