@@ -31,7 +31,7 @@ def kernels_of(job: str) -> list[Any]:
     if job == "investigate":
         ww.investigate(events, rng=1, threads=1)
     else:
-        fit_all(None, events, 1)
+        fit_all(None, events, 1, threads=1)
     return called
 
 

@@ -88,7 +88,7 @@ def command(
     from wellworn.experiments.execution.compiling_ahead import compile_ahead
     from wellworn.experiments.fitting.fit_all import fit_all
 
-    compile_ahead("fit", None)
+    compile_ahead("fit", threads)
     links = read_if_given(network_reader, network, "--network")
     events, links = job.hide_ids(events_reader.read(log), links)
     notes = [*events.attrs["notes"], *(links.notes if links else ())]
