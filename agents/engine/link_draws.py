@@ -9,7 +9,7 @@ import numpy as np
 
 from wellworn.agents.engine import x86_vectors
 from wellworn.agents.engine.compiling import inlined, lean
-from wellworn.agents.engine.link_hash import BATCH, BLOCK, DRAWS, LANES, ROOM, hash_link
+from wellworn.agents.engine.link_hash import BATCH, BLOCK, DRAWS, LANES, ROOM, WORDS, hash_link
 from wellworn.agents.engine.vector_code import INSTRUCTIONS
 
 __all__ = [
@@ -21,6 +21,8 @@ __all__ = [
     "draw",
     "flip_block",
     "flip_lanes",
+    "has_more",
+    "pass_on",
     "prefetch",
 ]
 
@@ -75,6 +77,31 @@ def flip_lanes(keys: np.ndarray, counter: int, offset: int, threshold: int) -> n
 
 
 @lean
+def has_more(reached: np.ndarray, sender: int, user: int) -> bool:
+    """Whether some lane has ``reached`` the sender and not the user. Its rows are wide."""
+    more = np.uint64(0)
+    for word in range(WORDS):
+        more |= reached[_place(sender, word)] & ~reached[_place(user, word)]
+    return bool(more)
+
+
+@lean
+def pass_on(reached: np.ndarray, sender: int, user: int, coins: np.ndarray, arc: int) -> bool:
+    """Reach the user in the sender's lanes where the arc transmits; return whether any is new."""
+    gained = np.uint64(0)
+    for word in range(WORDS):
+        won = reached[_place(sender, word)] & coins[_place(arc, word)]
+        gained |= won & ~reached[_place(user, word)]
+        reached[_place(user, word)] |= won
+    return bool(gained)
+
+
+@lean
+def _place(row: int, word: int) -> np.uint64:
+    return np.uint64(row * WORDS + word)
+
+
+@lean
 def prefetch(array: np.ndarray, at: int) -> None:
     """Say that ``array[at]`` is needed soon. It is only a hint, which plain Numba cannot give."""
 
@@ -82,4 +109,6 @@ def prefetch(array: np.ndarray, at: int) -> None:
 if INSTRUCTIONS:
     flip_block = x86_vectors.flip_block
     flip_lanes = x86_vectors.flip_lanes
+    has_more = x86_vectors.has_more
+    pass_on = x86_vectors.pass_on
     prefetch = x86_vectors.prefetch

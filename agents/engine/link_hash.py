@@ -8,6 +8,7 @@ BATCH = 2048  # arcs flipped before their hits are dealt with, so that the hits 
 ROOM = BATCH + 3 * BLOCK  # for a batch of hits and a last block; ``hits`` has twice this
 AHEAD = 32  # blocks between asking memory for their arcs and flipping them
 LANES = 64  # runs flipped at once
+WORDS = 8  # of that many lanes each, in a wide row
 
 WORD = 2**32 - 1
 

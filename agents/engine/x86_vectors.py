@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from wellworn.agents.engine.link_hash import LANES, ROOM, hash_link
+from wellworn.agents.engine.link_hash import LANES, ROOM, WORDS, hash_link
 from wellworn.agents.engine.vector_code import Code
 
 
@@ -66,3 +66,40 @@ def flip_lanes(typing: Any, keys: Any, counter: Any, offset: Any, threshold: Any
         return code.builder.bitcast(won, ir.IntType(LANES))
 
     return types.uint64(keys, *[types.uint32] * 3), Code.written_by(write)
+
+
+def _wide_row(code: Code, array: Any, row: Any) -> Any:
+    first = code.builder.gep(array.data, [code.builder.mul(row, row.type(WORDS))])
+    return code.builder.bitcast(first, ir.VectorType(ir.IntType(64), WORDS).as_pointer())
+
+
+def _has_more(builder: Any, these: Any, those: Any) -> Any:
+    more = builder.and_(these, builder.not_(those))
+    words = builder.bitcast(builder.icmp_unsigned("!=", more, more.type(0)), ir.IntType(WORDS))
+    return builder.icmp_unsigned("!=", words, words.type(0))
+
+
+@intrinsic
+def has_more(typing: Any, reached: Any, sender: Any, user: Any) -> Any:
+    """``link_draws.has_more``."""
+
+    def write(code: Code, reached: Any, *users: Any) -> Any:
+        rows = (code.builder.load(_wide_row(code, reached, each), align=8) for each in users)
+        return _has_more(code.builder, *rows)
+
+    return types.boolean(reached, types.int64, types.int64), Code.written_by(write)
+
+
+@intrinsic
+def pass_on(typing: Any, reached: Any, sender: Any, user: Any, coins: Any, arc: Any) -> Any:
+    """``link_draws.pass_on``."""
+
+    def write(code: Code, reached: Any, sender: Any, user: Any, coins: Any, arc: Any) -> Any:
+        builder, rows = code.builder, ((reached, sender), (reached, user), (coins, arc))
+        sending, had, heads = (builder.load(_wide_row(code, *row), align=8) for row in rows)
+        won = builder.and_(sending, heads)
+        builder.store(builder.or_(had, won), _wide_row(code, reached, user), align=8)
+        return _has_more(builder, won, had)
+
+    whole = types.int64
+    return types.boolean(reached, whole, whole, coins, whole), Code.written_by(write)

@@ -1,16 +1,19 @@
 """Running a cascade many times, with the technique that suits it."""
 
+import os
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from wellworn.agents.engine.bit_parallel import reach_in_lanes
+from wellworn.agents.engine.bit_parallel import lanes_for, new_lanes, reach_in_lanes
 from wellworn.agents.engine.breadth_first import reach_in_waves
 from wellworn.agents.engine.first_arrival import new_run
 from wellworn.agents.engine.link_draws import LANES
 from wellworn.agents.engine.many_runs import reach_of_runs
+from wellworn.agents.engine.plan import Plan
 from wellworn.agents.engine.wave_arrays import new_waves
 from wellworn.agents.user import User
 from wellworn.environments.errors import MAX_RUNS, resolve_rng, whole
@@ -18,13 +21,16 @@ from wellworn.environments.interventions.interventions import Intervention, as_i
 from wellworn.environments.network.network import Network
 from wellworn.environments.settings.build_plan import Plans
 from wellworn.environments.settings.cascade import Cascade
-from wellworn.experiments.execution.threads import in_threads
+from wellworn.experiments.execution.threads import in_threads, thread_count
 from wellworn.experiments.simulation.recording import Simulation, moves_in_waves, record_runs
 
 type Worker = Callable[[int, int], None]
 
 PILOT_RUNS = 8
-LANE_COVERAGE = 0.25  # the share of users reached below which 64 runs at once never pay
+LANE_COVERAGE = 0.25  # the share of users reached below which runs in lanes seldom pay
+
+# A thread's own time is not upset by other programs, but on Windows it ticks too slowly.
+_clock = time.perf_counter if os.name == "nt" else time.thread_time
 
 
 def sample_reach(
@@ -72,40 +78,61 @@ def sample_reach(
     if not isinstance(plans, Plans) or simulation.is_stepped(plans):
         tally = record_runs(simulation, plans, runs=len(reach), threads=threads, executor=None)
         return tally.measure("reach")
-    plan, timeless = plans.common, plans.timeless
-    in_waves = timeless or moves_in_waves(plan)
-
-    def singly() -> Worker:
-        if in_waves:
-            waves = new_waves(plan, len(reach))
-            return lambda first, stop: reach_in_waves(plan, rng, first, reach[first:stop], waves)
-        run = new_run(plan)
-
-        def sample(first: int, stop: int) -> None:
-            for own, start, end in plans.stretches(first, stop, run):
-                reach_of_runs(own, rng, start, reach[start:end], run)
-
-        return sample
-
-    def in_lanes() -> Worker:
-        run = new_run(plan, in_waves)
-        return lambda first, stop: reach_in_lanes(plan, rng, first, reach[first:stop], run)
-
-    new_worker, done = singly, 0
-    if timeless and len(reach) >= 4 * LANES:  # both give the same sizes, so a race may decide
-        single, done = _seconds_a_run(singly(), 0, PILOT_RUNS), PILOT_RUNS
-        if reach[:done].mean() > LANE_COVERAGE * network.n_users:
-            if _seconds_a_run(in_lanes(), done, done + LANES) < single:
-                new_worker = in_lanes
-            done += LANES
-    in_threads(
-        new_worker, range(done, len(reach), 1 if new_worker is singly else LANES), threads, "Runs"
-    )
+    plan = plans.common
+    new_worker: Callable[[], Worker]
+    if not (plans.timeless or moves_in_waves(plan)):
+        new_worker, left = partial(_by_first_arrival, plans, rng, reach), range(len(reach))
+    elif plans.timeless and len(reach) >= 4 * LANES:
+        new_worker, left = _race(plan, rng, reach, thread_count(threads))
+    else:
+        new_worker, left = partial(_in_waves, plan, rng, reach), range(len(reach))
+    in_threads(new_worker, left, threads, "Runs")
     return reach
+
+
+def _by_first_arrival(plans: Plans, rng: int, reach: np.ndarray) -> Worker:
+    run = new_run(plans.common)
+
+    def sample(first: int, stop: int) -> None:
+        for plan, start, end in plans.stretches(first, stop, run):
+            reach_of_runs(plan, rng, start, reach[start:end], run)
+
+    return sample
+
+
+def _in_waves(plan: Plan, rng: int, reach: np.ndarray) -> Worker:
+    waves = new_waves(plan, len(reach))
+    return lambda first, stop: reach_in_waves(plan, rng, first, reach[first:stop], waves)
+
+
+def _in_lanes(plan: Plan, rng: int, reach: np.ndarray, batch: int) -> Worker:
+    lanes = new_lanes(plan, batch)
+    return lambda first, stop: reach_in_lanes(plan, rng, first, reach[first:stop], lanes)
+
+
+def _race(
+    plan: Plan, rng: int, reach: np.ndarray, threads: int
+) -> tuple[Callable[[], Worker], range]:
+    """Make the first runs in waves, and more in lanes if that may pay: both give the same sizes.
+
+    Returns:
+        A source of the winner's workers, and the first runs of the batches that are left.
+    """
+    new_worker, done, batch = partial(_in_waves, plan, rng, reach), PILOT_RUNS, 1
+    winner = new_worker()
+    in_waves = _seconds_a_run(winner, 0, done)
+    if reach[:done].mean() > LANE_COVERAGE * len(plan.deadlines):
+        lanes = lanes_for(plan, len(reach) // threads)
+        new_rival = partial(_in_lanes, plan, rng, reach, lanes)
+        if _seconds_a_run(rival := new_rival(), done, done + lanes) < in_waves:
+            new_worker, winner, batch = new_rival, rival, lanes
+        done += lanes
+    spare = {0: winner}  # one thread gets it, as its memory is already in use
+    return lambda: spare.pop(0, None) or new_worker(), range(done, len(reach), batch)
 
 
 def _seconds_a_run(worker: Worker, first: int, stop: int) -> float:
     worker(first, first)  # compile or load it off the clock
-    started = time.perf_counter()
+    started = _clock()
     worker(first, stop)
-    return (time.perf_counter() - started) / (stop - first)
+    return (_clock() - started) / (stop - first)

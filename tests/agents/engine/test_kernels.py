@@ -91,19 +91,20 @@ def test_a_subclass_that_only_calls_super_gives_the_identical_run(world):
     assert asked.tree().equals(fast.tree())
 
 
+@pytest.mark.parametrize("runs", [300, 1100], ids=["narrow", "wide"])
 @pytest.mark.parametrize("contagion", ["simple", "threshold"])
-def test_waves_lanes_and_the_event_queue_give_the_same_sizes(contagion, monkeypatch):
-    star = nx.star_graph(5000)  # a hub with more links than fit in one batch
-    network = ww.Network.from_networkx(nx.compose(star, nx.gnm_random_graph(5000, 9000, 1)))
-    chance = {"probability": 0.4} if contagion == "simple" else {}
+def test_waves_lanes_and_the_event_queue_give_the_same_sizes(contagion, runs, monkeypatch):
+    star = nx.star_graph(2500)  # a hub with more links than fit in one batch
+    network = ww.Network.from_networkx(nx.compose(star, nx.gnm_random_graph(2500, 16_000, 1)))
+    chance = {"probability": 0.1} if contagion == "simple" else {}
     cascade = ww.Cascade(n_seeds=40, attempts=1, contagion=contagion, **chance)
-    in_waves = ww.simulate(network, cascade, 300, rng=2).reach
+    in_waves = ww.simulate(network, cascade, runs, rng=2).reach
     queued = ww.sample_reach(network, cascade, 300, interventions=ww.BlockUsers([]), rng=2)
-    assert np.array_equal(in_waves, queued) and in_waves.std() > 0
+    assert np.array_equal(in_waves[:300], queued) and in_waves.std() > 0
     race, times = sampling._seconds_a_run, iter([1, 0])
     monkeypatch.setattr(sampling, "LANE_COVERAGE", 0)
     monkeypatch.setattr(sampling, "_seconds_a_run", lambda *run: race(*run) * 0 + next(times))
-    assert np.array_equal(ww.sample_reach(network, cascade, 300, rng=2), in_waves)
+    assert np.array_equal(ww.sample_reach(network, cascade, runs, rng=2, threads=1), in_waves)
     assert next(times, "both raced") == "both raced"
 
 

@@ -12,6 +12,7 @@ from wellworn.agents.engine.link_draws import draw
 SCRIPT = """
 import numba, numpy as np, wellworn as ww
 from wellworn.agents.engine.link_draws import BLOCK, LANES, ROOM, flip_block, flip_lanes
+from wellworn.agents.engine.link_draws import has_more, pass_on
 from wellworn.agents.engine.link_hash import hash_link
 
 @numba.njit
@@ -19,6 +20,10 @@ def flip(key, start, end, thresholds, receivers, shares, hits, keys):
     users = flip_block(key, start, end, thresholds, receivers, shares, hits[0], 3, False)
     arcs = flip_block(key, start, end, thresholds, receivers, shares, hits[1], 3, True)
     return users, arcs, flip_lanes(keys, start, end, thresholds[start])
+
+@numba.njit
+def send(reached, coins):
+    return has_more(reached, 2, 1), pass_on(reached, 2, 1, coins, 1)
 
 random = np.random.default_rng(1)
 for case in range(400):
@@ -39,6 +44,12 @@ for case in range(400):
     assert hits[1, ROOM:][3:arcs].tolist() == [draws[arc] for arc in won]
     across = [hash_link(*halves, start, end) for halves in keys.reshape(2, -1).T.tolist()]
     assert lanes == sum(1 << lane for lane in range(LANES) if across[lane] < thresholds[start])
+
+for case in range(50):
+    reached, coins = np.where(random.random((2, 24)) < 0.3, 2 ** np.uint64(case + 14), 0)
+    had, sending, won = reached[8:16].copy(), reached[16:], reached[16:] & coins[8:16]
+    assert send(reached, coins) == ((sending & ~had).any(), (won & ~had).any())
+    assert (reached[8:16] == had | won).all()
 
 network = ww.Network.from_links([u // 40 for u in range(4000)], [u * u % 211 for u in range(4000)])
 for settings in ({"attempts": 1}, {"steps": 5}):
