@@ -5,8 +5,7 @@ Edge lists are read on one core, in a warm process, by `read_network` and by Net
 line with another separator. Exports are of SCCP 4(a), and are checked to read back equal. The
 last row is one whole process, from start-up: it reads a generated list of the Higgs follower
 graph's size (heavy-tailed popularity, 20 groups), finds the core and the communities, and runs the
-default cascade 100 times on all cores. Its memory is the peak of that process and the one that it
-starts for igraph together, sampled every 50 ms.
+default cascade 100 times on all cores.
 """
 
 import mmap

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from wellworn.agents.engine.compiling import lean, part
-
-MOST_VISITS = 8  # to a node, on average, in one round of moves
+from wellworn.environments.network.local_moving import Graph, move, renumbered
 
 
 def louvain(graph: sparse.csr_array, resolution: float = 1.0) -> np.ndarray:
@@ -17,7 +16,7 @@ def louvain(graph: sparse.csr_array, resolution: float = 1.0) -> np.ndarray:
     level = groups.copy()
     while True:
         move_nodes(graph, level, resolution, may_empty=True)
-        level = _renumbered(level)
+        level = renumbered(level)
         groups = np.where(groups >= 0, level[groups], -1)
         if level.max() + 1 == graph.shape[0]:
             return groups
@@ -30,14 +29,10 @@ def move_nodes(
 ) -> None:
     """Move single nodes to a neighbour's group, in place, while that raises the modularity.
 
-    A node that has no group joins one if it can.
+    The least linked go first. A node that has no group joins one if it can.
     """
-    strengths, placed, size = _strengths(graph), groups >= 0, len(groups)
-    volumes = np.bincount(groups[placed], strengths[placed]).astype(float)
-    scale, ring = resolution / (strengths.sum() or 1), np.argsort(strengths, kind="stable")
-    tallies = strengths, volumes, np.bincount(groups[placed])
-    room = ring, np.ones(size, bool), np.zeros(size), np.empty(size, np.int32)
-    _move(*_arrays(graph), groups, scale, may_empty, *tallies, *room)
+    arrays = Graph.of(graph)
+    move(arrays, groups, np.argsort(arrays.strengths, kind="stable"), resolution, may_empty)
 
 
 def absorb_small(
@@ -47,21 +42,12 @@ def absorb_small(
 
     That is repeated until each has ``share`` of the links' ends, or ``fewest`` are left.
     """
-    graph = _contract(graph, groups)
-    volumes, size = _strengths(graph), graph.shape[0]
+    *links, volumes = Graph.of(_contract(graph, groups))
+    size = len(volumes)
     heads, last, met, smallest = (np.tile(np.arange(size), times) for times in (1, 1, 1, 2))
     lists = heads, np.full(size, -1), last, met, np.zeros(size)
-    _absorb(*_arrays(graph), share * volumes.sum(), fewest, volumes, smallest, *lists)
-    return np.where(groups >= 0, _renumbered(heads)[groups], -1)
-
-
-def _arrays(graph: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False), graph.data
-
-
-def _renumbered(groups: np.ndarray) -> np.ndarray:
-    used = np.bincount(groups + 1)[1:] > 0
-    return np.r_[used.cumsum() - 1, -1].astype(np.int32)[groups]
+    _absorb(*links, share * volumes.sum(), fewest, volumes, smallest, *lists)
+    return np.where(groups >= 0, renumbered(heads)[groups], -1)
 
 
 def _contract(graph: sparse.csr_array, groups: np.ndarray) -> sparse.csr_array:
@@ -72,61 +58,10 @@ def _contract(graph: sparse.csr_array, groups: np.ndarray) -> sparse.csr_array:
     return members.T.tocsr() @ (graph @ members)
 
 
-def _strengths(graph: sparse.csr_array) -> np.ndarray:
-    return graph @ np.ones(graph.shape[1])
-
-
-@part
-def _move(
-    starts: np.ndarray,
-    ends: np.ndarray,
-    weights: np.ndarray,
-    groups: np.ndarray,
-    scale: float,
-    may_empty: bool,
-    strengths: np.ndarray,
-    volumes: np.ndarray,
-    members: np.ndarray,
-    ring: np.ndarray,
-    waits: np.ndarray,
-    pull: np.ndarray,
-    met: np.ndarray,
-) -> None:
-    """Nodes wait in a ring, the least linked first, and rejoin it when a neighbour leaves them."""
-    head, tail, size = 0, len(groups), len(groups)
-    while head < min(tail, MOST_VISITS * size):
-        node, head = ring[head % size], head + 1
-        own, waits[node], count = groups[node], False, 0
-        if own >= 0 and not may_empty and members[own] == 1:
-            continue
-        for link in range(starts[node], starts[node + 1]):
-            group = groups[ends[link]]
-            if group >= 0 and ends[link] != node:
-                if pull[group] == 0:
-                    met[count], count = group, count + 1
-                pull[group] += weights[link]
-        best, most = own, -np.inf
-        if own >= 0:
-            volumes[own], members[own] = volumes[own] - strengths[node], members[own] - 1
-            most = pull[own] - scale * strengths[node] * volumes[own] + 1e-9
-        for index in range(count):
-            group = met[index]
-            gain, pull[group] = pull[group] - scale * strengths[node] * volumes[group], 0
-            if gain > most:
-                best, most = group, gain
-        if best >= 0:
-            groups[node] = best
-            volumes[best], members[best] = volumes[best] + strengths[node], members[best] + 1
-        if best != own:
-            for link in range(starts[node], starts[node + 1]):
-                other = ends[link]
-                if not waits[other] and groups[other] != best:
-                    ring[tail % size], tail, waits[other] = other, tail + 1, True
-
-
 @part
 def _absorb(
     starts: np.ndarray,
+    stops: np.ndarray,
     ends: np.ndarray,
     weights: np.ndarray,
     least: float,
@@ -150,7 +85,7 @@ def _absorb(
         node = small = smallest[1]
         count = 0
         while node >= 0:
-            for link in range(starts[node], starts[node + 1]):
+            for link in range(starts[node], stops[node]):
                 if pull[heads[ends[link]]] == 0:
                     met[count], count = heads[ends[link]], count + 1
                 pull[heads[ends[link]]] += weights[link]

@@ -13,7 +13,6 @@ import pyarrow as pa
 from scipy import sparse
 
 from wellworn.environments.errors import MAX_LINKS, MAX_USERS, InputError, one_of, switch, whole
-from wellworn.environments.memory import must_fit
 from wellworn.environments.network import frames, labelling, pickling, structure
 from wellworn.environments.network.arcs import gather_arcs
 from wellworn.environments.network.ids import as_index, encode, locate, refuse_scores
@@ -246,7 +245,8 @@ class Network:
             {1: 'red', 2: 'red', 3: 'blue'}
         """
         if isinstance(community, str):
-            community = self._measure(one_of("community", community, structure.COMMUNITY_METHODS))
+            method = one_of("community", community, structure.COMMUNITY_METHODS)
+            community = self._simple.communities(method)
         labels = [("community", community), ("is_core", is_core)]
         given = [(name, values) for name, values in labels if values is not None]
         return labelling.labelled(self, [*given, *columns.items()])
@@ -328,14 +328,12 @@ class Network:
     @cached_property
     def degree(self) -> np.ndarray:
         """Each user's number of neighbours, in either direction."""
-        return _frozen(
-            np.diff(self._neighbours.indptr if self.directed else self.indptr).astype(int)
-        )
+        return _frozen(self._simple.degree if self.directed else np.diff(self.indptr).astype(int))
 
     @cached_property
     def coreness(self) -> np.ndarray:
         """Each user's k-shell in the undirected simple graph."""
-        return _frozen(self._measure("coreness"))
+        return _frozen(self._simple.coreness())
 
     @cached_property
     def is_core(self) -> np.ndarray:
@@ -345,9 +343,9 @@ class Network:
 
     @cached_property
     def community(self) -> np.ndarray:
-        """Each user's community: as given, or else found by seeded Leiden."""
+        """Each user's community: as given, or else found by seeded Leiden (Traag et al. 2019)."""
         given = self.given_labels.get("community")
-        return _frozen(self._measure("leiden") if given is None else given)
+        return _frozen(self._simple.communities("leiden") if given is None else given)
 
     @cached_property
     def community_codes(self) -> np.ndarray:
@@ -363,7 +361,7 @@ class Network:
     @cached_property
     def modularity(self) -> float:
         """The modularity of the communities in the undirected simple graph; NaN with no links."""
-        return structure.modularity(self._neighbours, self.community_codes)
+        return self._simple.modularity(self.community_codes)
 
     @cached_property
     def checksum(self) -> str:
@@ -386,18 +384,8 @@ class Network:
         return digest.hexdigest()
 
     @cached_property
-    def _neighbours(self) -> sparse.csr_array:
-        return structure.neighbours(self.to_scipy())
-
-    @cached_property
-    def _graph(self) -> Any:
-        return structure.simple_graph(self._neighbours)
-
-    def _measure(self, what: str) -> np.ndarray:
-        must_fit(f"labelling {self.n_users:,} users", 100 * self.n_users + 60 * self.n_links)
-        if max(self.n_links, self.n_users) > structure.most_in_process():
-            return structure.measure_apart(self._neighbours, what)
-        return structure.measure(self._graph, what)
+    def _simple(self) -> structure.SimpleGraph:
+        return structure.SimpleGraph(self.indptr, self.receivers, self.directed)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Network) and self.checksum == other.checksum)

@@ -1,68 +1,94 @@
 """A network's structure: k-shells, the core, communities and the five edge classes."""
 
-import io
-import os
-import subprocess
-import sys
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from wellworn.environments.memory import must_fit
+from wellworn.environments.network.fast_greedy import fast_greedy
 from wellworn.environments.network.igraph_random import seeded_igraph
-from wellworn.environments.progress import watcher
+from wellworn.environments.progress import progress
 
 EDGE_CLASSES = ("cc", "cp", "pp0", "pp1", "pc")
 COMMUNITY_METHODS = ("leiden", "fast-greedy")
 CORE_SHARE = 10  # one user in ten
-LARGE = 4_000_000  # users or links, from which igraph keeps Ctrl-C waiting for a second or more
-LARGE_WHEN_WATCHED = 100_000  # igraph holds the GIL, and so stalls the dashboard's other tabs
+LARGE = 1_000_000  # users and links together, past which Numba repays its compiling at once
+GREEDY_WORK = 10**10  # about a second of igraph's fast greedy
+ARCS_AT_ONCE = 2**16
+
+# By the sender's place and the receiver's (periphery, core), then by whether they are together.
+_CLASSES = np.array([3, 2, 4, 4, 1, 1, 0, 0], np.uint8)
 
 
-def most_in_process() -> int:
-    """The most users or links to :func:`measure` in this process."""
-    return LARGE_WHEN_WATCHED if watcher.get() else LARGE
+class SimpleGraph:
+    """The undirected, unweighted links that structure is measured on.
 
+    igraph measures a small network, so that nothing has to be compiled. It cannot be interrupted
+    or show progress, so a large one is left to our own code.
 
-def neighbours(arcs: sparse.csr_array) -> sparse.csr_array:
-    """The undirected, unweighted links that structure is measured on, each in both directions."""
-    linked = sparse.csr_array((np.ones(arcs.nnz, bool), arcs.indices, arcs.indptr), arcs.shape)
-    return linked + linked.T
+    Attributes:
+        linked: A symmetric matrix of the links.
+    """
 
+    def __init__(self, indptr: np.ndarray, receivers: np.ndarray, directed: bool) -> None:
+        self.size = len(indptr) - 1
+        arcs = np.ones(len(receivers), bool), receivers, indptr.astype(np.int32)
+        linked = sparse.csr_array(arcs, (self.size, self.size))
+        self.linked = linked + linked.T if directed else linked
+        self.degree = np.diff(self.linked.indptr).astype(int)
+        self._is_large = self.size + self.linked.nnz // 2 > LARGE
 
-def simple_graph(linked: sparse.csr_array) -> Any:
-    """The igraph graph of :func:`neighbours`."""
-    import igraph
+    @cached_property
+    def _igraph(self) -> Any:
+        import igraph
 
-    graph = igraph.Graph(n=linked.shape[0])
-    graph.add_edges(np.column_stack(sparse.triu(linked).coords))
-    return graph
+        graph = igraph.Graph(n=self.size)
+        graph.add_edges(np.column_stack(sparse.triu(self.linked).coords))
+        return graph
 
+    def coreness(self) -> np.ndarray:
+        """Each user's k-shell."""
+        if not self._is_large:
+            return np.array(self._igraph.coreness())
+        from wellworn.environments.network.shells import coreness
 
-def measure(graph: Any, what: str) -> np.ndarray:
-    """Each user's ``"coreness"``, or their community by one of the ``COMMUNITY_METHODS``."""
-    return np.array(graph.coreness()) if what == "coreness" else find_communities(graph, what)
+        return coreness(self.linked)
 
+    def communities(self, method: str) -> np.ndarray:
+        """Each user's community, numbered from the largest. Both methods maximise modularity."""
+        if not self.linked.nnz:
+            return np.arange(self.size)
+        per_user, per_arc = (100, 8) if method == "leiden" else (400, 70)
+        must_fit(f"labelling {self.size:,} users", per_user * self.size + per_arc * self.linked.nnz)
+        with progress("Finding communities", 1) as advance:
+            found = np.asarray((self._leiden if method == "leiden" else self._greedy)(advance))
+        by_size = np.argsort(-np.bincount(found), kind="stable")
+        return np.argsort(by_size)[found]
 
-def measure_apart(linked: sparse.csr_array, what: str) -> np.ndarray:
-    """:func:`measure` in a process of its own, which Ctrl-C ends at once."""
-    sparse.save_npz(packed := io.BytesIO(), sparse.triu(linked, format="csr"), compressed=False)
-    command = [sys.executable, "-P", "-m", __name__, what]
-    same_imports = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    done = subprocess.run(command, input=packed.getbuffer(), capture_output=True, env=same_imports)
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().splitlines() or ["out of memory?"]
-        raise ChildProcessError(f"labelling the users failed: {cause[-1]}")
-    return np.load(io.BytesIO(done.stdout))
+    def _leiden(self, advance: Any) -> Any:
+        if self._is_large:
+            from wellworn.environments.network.leiden import leiden
+            from wellworn.environments.network.local_moving import Graph
 
+            return leiden(Graph.of(self.linked), 0, advance=advance)
+        with seeded_igraph(0):
+            return self._igraph.community_leiden(objective_function="modularity").membership
 
-def modularity(linked: sparse.csr_array, community: np.ndarray) -> float:
-    """The share of links inside communities, less the share that chance would put there."""
-    if not linked.nnz:
-        return float("nan")
-    degree = np.diff(linked.indptr)
-    inside = np.mean(np.repeat(community, degree) == community[linked.indices])
-    return float(inside - np.sum((np.bincount(community, degree) / linked.nnz) ** 2))
+    def _greedy(self, advance: Any) -> Any:
+        """The time of igraph grows with the cube of a hub's links, and with users times links."""
+        if (self.degree**3.0).sum() + 5.0 * self.size * self.linked.nnz > GREEDY_WORK:
+            return fast_greedy(self.linked, advance)
+        return self._igraph.community_fastgreedy().as_clustering().membership
+
+    def modularity(self, community: np.ndarray) -> float:
+        """The share of links inside communities, less the share that chance would put there."""
+        if not (arcs := self.linked.nnz):
+            return float("nan")
+        own, others = np.repeat(community, self.degree), self.linked.indices
+        inside = sum(np.count_nonzero(own[at] == community[others[at]]) for at in _slices(arcs))
+        return float(inside / arcs - np.sum((np.bincount(community, self.degree) / arcs) ** 2))
 
 
 def pick_core(coreness: np.ndarray, degree: np.ndarray) -> np.ndarray:
@@ -72,31 +98,18 @@ def pick_core(coreness: np.ndarray, degree: np.ndarray) -> np.ndarray:
     return is_core
 
 
-def find_communities(graph: Any, method: str) -> np.ndarray:
-    """Each user's community, numbered from the largest. Both methods maximise modularity."""
-    if graph.ecount() == 0:
-        return np.arange(graph.vcount())
-    with seeded_igraph(0):
-        if method == "leiden":
-            found = graph.community_leiden(objective_function="modularity")
-        else:
-            found = graph.community_fastgreedy().as_clustering()
-    membership = np.array(found.membership)
-    by_size = np.argsort(-np.bincount(membership), kind="stable")
-    return np.argsort(by_size)[membership]
-
-
 def classify(
     senders: np.ndarray, receivers: np.ndarray, is_core: np.ndarray, community: np.ndarray
 ) -> np.ndarray:
     """The class of each sender-to-receiver direction, as a position in ``EDGE_CLASSES``."""
-    from_core, to_core = is_core[senders], is_core[receivers]
-    together = community[senders] == community[receivers]
-    cc, cp, pp0, pp1, pc = np.arange(5, dtype=np.uint8)
-    return np.select([from_core & to_core, from_core, to_core, together], [cc, cp, pc, pp0], pp1)
+    classes, core = np.empty(len(senders), np.uint8), is_core.astype(np.uint8)
+    for at in _slices(len(senders)):
+        one, other = senders[at].astype(np.intp), receivers[at].astype(np.intp)
+        together = community[one] == community[other]
+        classes[at] = _CLASSES[4 * core[one] + 2 * core[other] + together]
+    return classes
 
 
-if __name__ == "__main__":
-    _graph = simple_graph(sparse.load_npz(io.BytesIO(sys.stdin.buffer.read())))
-    np.save(_answer := io.BytesIO(), measure(_graph, sys.argv[1]))
-    sys.stdout.buffer.write(_answer.getvalue())
+def _slices(arcs: int) -> list[slice]:
+    """Stretches of the arcs, so that what is worked out on the way stays in the cache."""
+    return [slice(start, start + ARCS_AT_ONCE) for start in range(0, arcs, ARCS_AT_ONCE)]

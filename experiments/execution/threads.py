@@ -1,11 +1,11 @@
 """Sharing numbered runs among threads: kernels release the GIL, and each run has its own key."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from wellworn.environments.cores import usable_cores
 from wellworn.environments.errors import whole
 from wellworn.environments.progress import progress
 
@@ -14,9 +14,7 @@ CHUNK_SECONDS = 0.1  # between looks at Ctrl-C and the progress bar
 
 def thread_count(threads: int | None) -> int:
     """``threads``, or else the number of cores that this process may use."""
-    if threads is not None:
-        return whole("threads", threads, 1, 1024)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable_cores() if threads is None else whole("threads", threads, 1, 1024)
 
 
 def in_threads[Work: Callable[[int, int], object]](

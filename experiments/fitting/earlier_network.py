@@ -8,10 +8,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from wellworn.environments.errors import TooThinError
+from wellworn.environments.network.leiden import contracted, leiden
+from wellworn.environments.network.local_moving import Graph, renumbered
 from wellworn.environments.network.network import Network
-from wellworn.environments.network.structure import neighbours, seeded_igraph, simple_graph
 from wellworn.environments.period import spelt_time
 from wellworn.environments.reposts import is_repost
+from wellworn.experiments.execution.threads import in_threads
 
 MOST_RUNS, AGREEMENT = 200, 0.9
 LINKS_IN_ALL_RUNS = 6_000_000
@@ -43,15 +45,27 @@ def _consensus_communities(network: Network) -> np.ndarray:
     runs = min(LINKS_IN_ALL_RUNS // network.n_links, MOST_RUNS)
     if runs < 2:
         return network.community
-    graph = simple_graph(neighbours(network.to_scipy()))
-    senders, receivers = network.senders, network.receivers
-    together = np.zeros(len(senders))
-    with seeded_igraph(0):
-        for _ in range(runs):
-            community = np.array(graph.community_leiden("modularity").membership)
-            together += community[senders] == community[receivers]
-    agreed = together / runs >= AGREEMENT
-    links = sparse.coo_array(
-        (together[agreed], (senders[agreed], receivers[agreed])), (network.n_users,) * 2
-    )
-    return connected_components(links, directed=False)[1]
+    # A user with one link is always best off with that neighbour, so the two are one node.
+    is_leaf, heads = network.degree == 1, np.arange(network.n_users)
+    heads[is_leaf] = network.receivers[network.indptr[:-1][is_leaf]]
+    nodes = renumbered(np.where(is_leaf[heads], np.minimum(heads, heads[heads]), heads))
+    graph = contracted(Graph.of(network.to_scipy().astype(bool)), nodes)
+    one, other = nodes[network.senders], nodes[network.receivers]
+    one, other = one[one < other].astype(np.intp), other[one < other].astype(np.intp)
+    votes = in_threads(lambda: _Votes(graph, one, other), range(runs), None, "Finding communities")
+    agreed = np.sum([each.together for each in votes], axis=0) / runs >= AGREEMENT
+    links = sparse.coo_array((agreed[agreed], (one[agreed], other[agreed])), (nodes.max() + 1,) * 2)
+    return connected_components(links, directed=False)[1][nodes]
+
+
+class _Votes:
+    """One thread's count, for each link, of the runs that put its two ends ``together``."""
+
+    def __init__(self, graph: Graph, one: np.ndarray, other: np.ndarray) -> None:
+        self.graph, self.one, self.other = graph, one, other
+        self.together = np.zeros(len(one), np.int32)
+
+    def __call__(self, first: int, stop: int) -> None:
+        for run in range(first, stop):
+            community = leiden(self.graph, run, rough=True)
+            self.together += community[self.one] == community[self.other]

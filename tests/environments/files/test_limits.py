@@ -1,7 +1,6 @@
 import gzip
 import tracemalloc
 
-import numpy as np
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -73,10 +72,3 @@ def test_a_truncated_gzip_is_not_a_shorter_network(tmp_path, cut):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ww.InputError, match=r"absent\.txt: no such file"):
         ww.read_network(tmp_path / "absent.txt")
-
-
-def test_a_large_network_gets_the_labels_that_a_small_one_would(monkeypatch):
-    ends = np.random.default_rng(1).integers(300, size=(2, 900))
-    expected = ww.Network.from_links(*ends, directed=True).users
-    monkeypatch.setattr("wellworn.environments.network.structure.LARGE", 200)
-    assert ww.Network.from_links(*ends, directed=True).users.equals(expected)

@@ -42,7 +42,7 @@ def test_a_column_keeps_its_type_or_else_becomes_text(values, dtype, kept):
 
 
 def test_own_columns_need_no_measuring_and_cannot_be_changed(monkeypatch):
-    monkeypatch.delattr(ww.Network, "_measure")
+    monkeypatch.delattr(ww.Network, "_simple")
     ages = np.array([1, 2, 3])
     network = PATH.with_labels(age=ages)
     ages[0] = 9

@@ -7,7 +7,6 @@ import pytest
 from dashboards import edit, finish, small_tab
 
 import wellworn as ww
-from wellworn.environments.network import structure
 from wellworn.environments.progress import progress
 from wellworn.viz.app.session import Session
 
@@ -79,13 +78,3 @@ def test_cancelling_a_network_puts_its_controls_back():
     tab.session.cancel(id(tab.session.jobs[form].job))
     assert edit(tab, form) == {}
     assert form["users"] == tab.cascade.model.network.n_users == 220
-
-
-def test_a_large_network_is_labelled_in_another_process_so_that_tabs_go_on(monkeypatch):
-    monkeypatch.setattr(structure, "LARGE_WHEN_WATCHED", 100)
-    here = ww.erdos_renyi_network(100, 300, rng=1).coreness
-    monkeypatch.delattr(structure, "measure")
-    session, found = Session(), []
-    session.work("me", "", lambda: ww.erdos_renyi_network(100, 300, rng=1).coreness, found.extend)
-    finish(session)
-    assert found == here.tolist()
