@@ -32,6 +32,7 @@ from wellworn.experiments.simulation.triggered import trigger_findings
 
 BASELINE = "baseline"
 DOUBT_RUNS = 200
+FEW = 0.1  # of the reach
 MILESTONES = {  # in the order in which a finding tries them
     "t50": "half of all users",
     "t10": "a tenth of all users",
@@ -264,7 +265,9 @@ class WhatIf(Result):
                 change = (
                     f"from {row.baseline:{spec}} to {row.value:{spec}}, by {_interval(row):+{spec}}"
                 )
-                scale = max(abs(row.baseline), abs(row.value))
+                # Without a floor, the last few holders of a dying meme would make the headline.
+                least = 0 if name.startswith("mean_") else FEW * rows.loc["reach"].baseline
+                scale = max(abs(row.baseline), abs(row.value), least)
                 endings.append(
                     (row.change / scale, f"changes {describe_outcome(name)} at the end {change}")
                 )

@@ -139,3 +139,13 @@ def test_halting_a_spread_does_not_pass_for_speeding_it_up():
 def test_the_delay_leads_wherever_the_baseline_reaches_everyone():
     cascade = ww.Cascade(seeds=[0], steps=100_000)
     assert "delays" in ww.compare(NETWORK, cascade, {"a": ww.Dampen(0.01)}, 50, rng=1).findings()[0]
+
+
+def test_the_last_few_holders_of_a_dying_meme_do_not_make_the_headline():
+    network = ww.erdos_renyi_network(200, 600, rng=1)
+    dying = ww.Cascade(n_seeds=10, probability=0.012, recovery=0.1, immunity=0, steps=100)
+    what_if = ww.compare(network, dying, {"damp": ww.Dampen(0.7)}, runs=200, rng=1)
+    ends = what_if.summary.query("measure == 'adopters'").iloc[0]
+    reach = what_if.reach.mean()
+    assert ends.baseline < 1 and ends.value / ends.baseline < reach.damp / reach.baseline
+    assert what_if.findings()[0].startswith("“damp” changes the mean reach")
