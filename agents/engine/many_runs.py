@@ -10,6 +10,7 @@ from wellworn.agents.engine.draws import subkey
 from wellworn.agents.engine.first_arrival import Run, forget, spread
 from wellworn.agents.engine.plan import Plan
 from wellworn.agents.engine.tally import (
+    BAND_RUNS,
     GRID,
     Records,
     grid_slot,
@@ -18,7 +19,11 @@ from wellworn.agents.engine.tally import (
     timeline_of,
 )
 from wellworn.agents.engine.wave_arrays import Waves
-from wellworn.agents.engine.wave_reading import adopters_in_waves, timeline_in_waves
+from wellworn.agents.engine.wave_reading import (
+    adopters_in_waves,
+    repeats_in_waves,
+    timeline_in_waves,
+)
 from wellworn.agents.rules.policies import trigger_tick
 from wellworn.agents.rules.waiting import holding_time
 
@@ -67,8 +72,14 @@ def _timeline(
     return int(timeline_of(order, steps, len(order), records))
 
 
+@lean
+def _no_repeats(plan: Plan, rng: int, number: int, stop: int, run: Run) -> int:
+    return 0
+
+
 adopters_of_run = _by_kernel(_adopters, adopters_in_waves)
 _timeline_of_run = _by_kernel(_timeline, timeline_in_waves)
+_repeats_of_run = _by_kernel(_no_repeats, repeats_in_waves)
 
 
 @lean
@@ -117,17 +128,17 @@ def tally_runs(
     Returns:
         How many runs were made before ``curves`` was full, and how many of its rows are used.
     """
-    used, timeline, stop = 0, records.timeline, first + len(rows)
-    for index in range(len(rows)):
-        if used + len(GRID) > len(records.curves):
-            return index, used
-        length = _timeline_of_run(plan, rng, first + index, stop, arrays, records, ends[index])
-        used, row = record_timeline(length, first + index, records, used), table.filled[0]
+    used, timeline, number, stop = 0, records.timeline, first, first + len(rows)
+    while number < stop and used + len(GRID) <= len(records.curves):
+        index, row, alike = number - first, table.filled[0], 1
+        length = _timeline_of_run(plan, rng, number, stop, arrays, records, ends[index])
         if length == 1 and timeline[0, 0] == plan.n_seeds and timeline[3, 0] == 0:
             core = np.uint64(timeline[1, 0])
             row = table.shared[core] = min(row, table.shared[core])
+            alike += _repeats_of_run(plan, rng, number, stop, arrays) if number >= BAND_RUNS else 0
         if row == table.filled[0]:
             measure_timeline(length, records, table.measures[row])
             table.filled[0] += 1
-        rows[index] = row
-    return len(rows), used
+        used = record_timeline(length, number, alike, records, used)
+        rows[index : index + alike], number = row, number + alike
+    return number - first, used

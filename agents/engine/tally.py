@@ -46,7 +46,7 @@ def record_run(
     """Record the first adoptions of run ``number``. Returns how many rows of curves are used."""
     length = timeline_of(order, steps, count, records)
     measure_timeline(length, records, measures)
-    return int(record_timeline(length, number, records, used))
+    return int(record_timeline(length, number, 1, records, used))
 
 
 @lean
@@ -70,17 +70,17 @@ def timeline_of(order: np.ndarray, steps: np.ndarray, count: int, records: Recor
 
 
 @lean
-def record_timeline(length: int, number: int, records: Records, used: int) -> int:
-    """Add run ``number`` to ``by_step`` and ``curves``. Returns how many rows of those are used."""
+def record_timeline(length: int, number: int, times: int, records: Records, used: int) -> int:
+    """Add a run to ``curves``, and so many ``times`` to ``by_step``; return the rows now used."""
     by_step, timeline = records.by_step, records.timeline
     adopters, core, last_slot = 0, 0, -1
     for row in range(length):
         slot = grid_slot(timeline[3, row])
         new, new_core = timeline[0, row] - adopters, timeline[1, row] - core
         adopters, core = adopters + new, core + new_core
-        by_step[np.uint64(slot), 0] += new
-        by_step[np.uint64(slot), 1] += new_core
-        by_step[np.uint64(slot), 2] += new - new_core
+        by_step[np.uint64(slot), 0] += new * times
+        by_step[np.uint64(slot), 1] += new_core * times
+        by_step[np.uint64(slot), 2] += (new - new_core) * times
         if number < BAND_RUNS:
             used, last_slot = used + (slot != last_slot), slot
             point = records.curves[used - 1]

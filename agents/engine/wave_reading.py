@@ -69,6 +69,15 @@ def timeline_in_waves(
 
 
 @lean
+def repeats_in_waves(plan: Plan, rng: int, number: int, stop: int, waves: Waves) -> int:
+    """How many of the next runs in the batch are known to end at step 0 just as this one did."""
+    batch, later = waves.batch[0], number + 1
+    while later < batch.stop and waves.sizes[np.uint64(later - batch.first)] == len(waves.seeds):
+        later += 1
+    return later - number - 1
+
+
+@lean
 def _count_by_wave(waves: Waves, is_core: np.ndarray, by_user: np.ndarray) -> None:
     """Fill ``read``, by step and lane, with the adopters; and above bit 32, those in the core."""
     batch, counts, of_seeds = waves.batch[0], waves.read, 0
