@@ -11,11 +11,10 @@ import numpy as np
 from wellworn.agents.engine.bit_counts import leading_zeros
 from wellworn.agents.engine.compiling import lean
 from wellworn.agents.engine.draws import subkey
-from wellworn.agents.engine.link_draws import prefetch
-from wellworn.agents.engine.link_hash import BLOCK, LANES
+from wellworn.agents.engine.link_hash import LANES
 from wellworn.agents.engine.plan import MEME, Plan, links_key, pick_seeds
+from wellworn.agents.engine.span_flips import flip_spans
 from wellworn.agents.engine.wave_arrays import SENDERS, Arcs, Waves
-from wellworn.agents.engine.wave_stages import append_rest, flip_blocks, list_hits, sift
 
 ITEMS = 2**14  # in a batch, on average
 
@@ -82,40 +81,15 @@ def _choose_shift(waves: Waves) -> int:
 
 @lean
 def _send(arcs: Arcs, senders: np.ndarray, shift: int, waves: Waves, count: int) -> int:
-    """Flip the arcs of a wave, queue whoever is newly hit, and return the queue's length.
-
-    Each stage is a short loop of its own, in which no turn waits for the one before.
-    """
-    indptr, receivers, thresholds, shares = arcs
-    blocks, long, hits, marks, queue = (
-        waves.blocks,
-        waves.long,
-        waves.hits,
-        waves.marks,
-        waves.queue,
-    )
-    n_long, done = 0, 0
-    while len(senders) or done < n_long:
-        listed = 0
-        if done == n_long:
-            listed = min(len(senders), SENDERS)
-            for index in range(listed):
-                item = np.int64(senders[index])
-                user, lane = np.uint64(item >> shift), item & (1 << shift) - 1
-                start, end = indptr[user], indptr[user + np.uint64(1)]
-                blocks[0, index], blocks[1, index] = start, end - start << shift | lane
-                waves.sizes[np.uint64(lane)] += 1
-            senders = senders[listed:]
-            n_long, done = sift(blocks, listed, BLOCK + 1 << shift, long), 0
-            listed = sift(blocks, listed, 1 << shift, blocks)
-        while done < n_long and listed < 2 * SENDERS:
-            at = np.uint64(done)
-            listed, done = append_rest(blocks, listed, long[0, at], long[1, at], shift), done + 1
-        flip_blocks(blocks, listed, shift, waves.keys, thresholds, shares)
-        listed = sift(blocks, listed, 1 << BLOCK, blocks)
-        for index in range(list_hits(blocks, listed, shift, receivers, hits)):
-            hit = queue[np.uint64(count)] = hits[index]
-            count += 1 - marks[hit]
-            marks[hit] = 1
-            prefetch(waves.arcs.indptr, hit >> shift)
+    """Flip the arcs of a wave, queue whoever is newly hit, and return the queue's length."""
+    indptr, spans = arcs.indptr, waves.spans
+    for first in range(0, len(senders), SENDERS):
+        some = senders[first : first + SENDERS]
+        for index in range(len(some)):
+            item = np.int64(some[index])
+            user, lane = np.uint64(item >> shift), item & (1 << shift) - 1
+            start, end = indptr[user], indptr[user + np.uint64(1)]
+            spans[0, index], spans[1, index] = start, end - start << shift | lane
+            waves.sizes[np.uint64(lane)] += 1
+        count = flip_spans(arcs, len(some), shift, waves, count)
     return count

@@ -41,8 +41,8 @@ class Waves(NamedTuple):
     marks: np.ndarray  # by item: whether it has adopted
     queue: np.ndarray
     wave_starts: np.ndarray  # by step, the place in the queue
-    blocks: np.ndarray  # spans whose first block is to be flipped
-    long: np.ndarray  # spans of more than one block
+    spans: np.ndarray  # see ``span_flips.py``
+    long: np.ndarray  # those of more than one block
     hits: np.ndarray
     sizes: np.ndarray  # by lane: how many adopted
     order: np.ndarray  # room for what ``wave_reading.py`` makes of the batch
@@ -73,7 +73,7 @@ def new_waves(plan: Plan, runs: int) -> Waves:
         marks=marks,
         queue=np.empty(n * lanes + 1, np.uint32),
         wave_starts=np.zeros(n + 2, np.uint32),
-        blocks=np.empty((2, blocks + AHEAD), np.uint32),
+        spans=np.empty((2, blocks + AHEAD), np.uint32),
         long=np.empty((2, SENDERS + BLOCK), np.uint32),
         hits=np.empty(blocks * BLOCK, np.uint32),
         sizes=np.empty(lanes, np.int64),

@@ -1,4 +1,4 @@
-"""The functions of ``wave_stages.py``, written as LLVM vector code for AVX-512 and AVX2.
+"""The stages of ``span_flips.py``, written as LLVM vector code for AVX-512 and AVX2.
 
 Each reads and writes whole blocks, and looks ``AHEAD`` spans on, hence the padding of the spans.
 """
@@ -30,7 +30,7 @@ def _ask_early(code: Code, array: Any, starts: Any, index: Any) -> None:
 
 @intrinsic
 def sift(typing: Any, spans: Any, count: Any, least: Any, kept: Any) -> Any:
-    """``wave_stages.sift``."""
+    """Copy the spans whose tag is ``least`` or more to ``kept``, and return how many."""
 
     def write(code: Code, spans: Any, count: Any, least: Any, kept: Any) -> Any:
         builder = code.builder
@@ -48,7 +48,7 @@ def sift(typing: Any, spans: Any, count: Any, least: Any, kept: Any) -> Any:
 
 @intrinsic
 def append_rest(typing: Any, blocks: Any, count: Any, start: Any, tag: Any, shift: Any) -> Any:
-    """``wave_stages.append_rest``."""
+    """Append what is left of a span after each of its blocks, and return the new length."""
 
     def write(code: Code, blocks: Any, count: Any, start: Any, tag: Any, shift: Any) -> Any:
         builder, whole = code.builder, count.type
@@ -75,7 +75,10 @@ def append_rest(typing: Any, blocks: Any, count: Any, start: Any, tag: Any, shif
 def flip_blocks(
     typing: Any, blocks: Any, count: Any, shift: Any, keys: Any, thresholds: Any, shares: Any
 ) -> Any:
-    """``wave_stages.flip_blocks``. Nothing in its loop waits for a hash, except to store it."""
+    """Flip the first block of each span, and put a bit for each arc in the top half of its tag.
+
+    Nothing in the loop waits for a hash, except to store it.
+    """
 
     def write(
         code: Code, blocks: Any, count: Any, shift: Any, keys: Any, thresholds: Any, shares: Any
@@ -110,7 +113,7 @@ def flip_blocks(
 
 @intrinsic
 def list_hits(typing: Any, blocks: Any, count: Any, shift: Any, receivers: Any, hits: Any) -> Any:
-    """``wave_stages.list_hits``."""
+    """List ``receiver << shift | lane`` for each winning arc of flipped blocks; return how many."""
 
     def write(code: Code, blocks: Any, count: Any, shift: Any, receivers: Any, hits: Any) -> Any:
         builder, (starts, tags) = code.builder, code.rows(blocks)
