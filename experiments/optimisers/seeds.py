@@ -26,7 +26,7 @@ from wellworn.experiments.execution.threads import in_threads
 from wellworn.experiments.optimisers import reverse_reachable
 from wellworn.experiments.optimisers.choice import CHOSEN, Choice, need_an_end, search_rng
 from wellworn.experiments.optimisers.learned_seeds import search_seeds
-from wellworn.experiments.simulation.recording import arrays_for
+from wellworn.experiments.simulation.recorders import arrays_for
 from wellworn.experiments.simulation.sampling import sample_reach
 
 GREEDY = 1 - 1 / math.e

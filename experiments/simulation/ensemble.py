@@ -28,7 +28,8 @@ from wellworn.experiments.explanations import Key
 from wellworn.experiments.metrics.intervals import Estimate, estimate
 from wellworn.experiments.result import Result
 from wellworn.experiments.simulation import field_tables, keys
-from wellworn.experiments.simulation.recording import Simulation, Tally, record_runs
+from wellworn.experiments.simulation.recorders import Tally
+from wellworn.experiments.simulation.recording import Simulation, record_runs
 from wellworn.experiments.simulation.triggered import (
     in_units,
     named_time,
@@ -154,6 +155,13 @@ class Ensemble(Result):
         endings: Those of the ``outcomes`` that findings speak of.
         draws: Among how many sets of a fit's weights the runs take turns.
         unit: What findings count time in, and how many of that a step is.
+
+    Example:
+        >>> import wellworn as ww
+        >>> chain = ww.Network.from_links(range(5), range(1, 6))
+        >>> ensemble = ww.simulate(chain, ww.Cascade(seeds=[0], probability=1), runs=3, rng=1)
+        >>> ensemble.reach.tolist(), ensemble.users.mean_step.tolist()
+        ([6, 6, 6], [0.0, 1.0, 2.0, 3.0, 4.0, 5.0])
     """
 
     title = "Spread"

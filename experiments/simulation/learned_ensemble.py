@@ -11,7 +11,8 @@ from wellworn.experiments.explanations import Detail, Doubt
 from wellworn.experiments.metrics.intervals import Estimate, estimate_across_draws
 from wellworn.experiments.phrases import UNITS, about, counted, percent
 from wellworn.experiments.simulation.ensemble import BANDS, Ensemble
-from wellworn.experiments.simulation.recording import Simulation, Tally
+from wellworn.experiments.simulation.recorders import Tally
+from wellworn.experiments.simulation.recording import Simulation
 from wellworn.experiments.simulation.triggered import trigger_findings
 
 FEWEST_UNITS = 4  # in the horizon, for it to be counted in them

@@ -22,7 +22,8 @@ from wellworn.environments.network.network import Network
 from wellworn.environments.settings.build_plan import Plans
 from wellworn.environments.settings.cascade import Cascade
 from wellworn.experiments.execution.threads import in_threads, thread_count
-from wellworn.experiments.simulation.recording import Simulation, moves_in_waves, record_runs
+from wellworn.experiments.simulation.recorders import moves_in_waves
+from wellworn.experiments.simulation.recording import Simulation, record_runs
 
 type Worker = Callable[[int, int], None]
 

@@ -30,7 +30,8 @@ from wellworn.environments.settings.build_plan import Plans
 from wellworn.environments.settings.cascade import Cascade
 from wellworn.environments.settings.learned_cascade import LearnedCascade
 from wellworn.environments.settings.learned_spread import LearnedSpread
-from wellworn.experiments.simulation.recording import last_state, one_measure, recorder_for, stacked
+from wellworn.experiments.simulation.recorders import one_measure, recorder_for
+from wellworn.experiments.simulation.recording import last_state, stacked
 from wellworn.experiments.sweeps.design import Design, Range
 from wellworn.experiments.sweeps.tables import joined, storable
 
