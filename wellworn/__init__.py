@@ -1,4 +1,4 @@
-"""Find the routes that information takes, simulate its spread, and test what would change it.
+"""Investigate how stories spread in a log, and simulate your own agents at compiled speed.
 
 The public names are listed in ``__init__.pyi`` and imported on first use.
 """

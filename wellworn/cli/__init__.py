@@ -53,7 +53,7 @@ def _root(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Find the routes that information takes, simulate its spread, test what would change it."""
+    """Investigate how stories spread in a log, and simulate your own agents at compiled speed."""
 
 
 class _SayOnce(logging.Handler):
