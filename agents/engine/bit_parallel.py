@@ -3,8 +3,7 @@
 Who is reached over the arcs that transmit does not depend on the order of the search, and each lane
 flips its own run's coins, so the sizes are those that single runs give. Lanes reach a user at
 different times, so each user sends several times over. With 512 lanes that is cheap, because each
-arc is flipped only once and its coins are kept. Where that would take too much memory, there
-are 64.
+arc is flipped only once and its coins are kept. 64 lanes keep none, and so need less memory.
 """
 
 from typing import NamedTuple
@@ -28,8 +27,8 @@ class Lanes(NamedTuple):
 
     keys: np.ndarray  # by word: its lanes' low halves, then their high
     reached: np.ndarray  # a row of words for each user, end to end
-    unsent: np.ndarray  # by user: the lanes that they have yet to send in; if wide, 1 for any
     coins: np.ndarray  # if wide, likewise for each arc
+    unsent: np.ndarray  # by user: the lanes that they have yet to send in; if wide, whether any
     flipped: np.ndarray  # if wide: by arc, whether its coins are this batch's
     arcs_flipped: np.ndarray  # by user: how many of their arcs are
     wave: np.ndarray  # who waits to send; some may be listed twice

@@ -55,9 +55,8 @@ def append_rest(typing: Any, blocks: Any, count: Any, start: Any, tag: Any, shif
         more = builder.udiv(builder.sub(builder.lshr(tag, shift), whole(1)), whole(BLOCK))
 
         def eight(first: Any) -> None:
-            done = (
-                code.repeat(first, LISTED) + code.counting(LISTED) + 1
-            ) << BLOCK.bit_length() - 1
+            places = code.repeat(first, LISTED) + code.counting(LISTED) + 1
+            done = places << BLOCK.bit_length() - 1
             starts = code.repeat(start, LISTED) + done
             tags = code.repeat(tag, LISTED) - (done << code.repeat(shift, LISTED))
             for values, row in zip((starts, tags), code.rows(blocks), strict=True):
@@ -97,10 +96,8 @@ def flip_blocks(
                 low, high = (code.word(keys.data, code.plus(lane, at)) for at in (0, LANES))
                 draws = code.draws(low, high, start, None if separate else shares)
                 won = draws.below(code.load(thresholds.data, whole(0) if alike else start))
-                won = builder.and_(
-                    won, builder.not_(code.repeat(tag).below(least_tags, signed=True))
-                )
-                bits = builder.bitcast(won, ir.IntType(BLOCK))
+                own = builder.not_(code.repeat(tag).below(least_tags, signed=True))
+                bits = builder.bitcast(builder.and_(won, own), ir.IntType(BLOCK))
                 halves = builder.bitcast(builder.gep(tags, [index]), bits.type.as_pointer())
                 builder.store(bits, builder.gep(halves, [whole(1)]))
 

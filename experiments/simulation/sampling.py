@@ -121,13 +121,16 @@ def _race(
     """
     new_worker, done, batch = partial(_in_waves, plan, rng, reach), PILOT_RUNS, 1
     winner = new_worker()
-    in_waves = _seconds_a_run(winner, 0, done)
-    if reach[:done].mean() > LANE_COVERAGE * len(plan.deadlines):
-        lanes = lanes_for(plan, len(reach) // threads)
+    best = in_waves = _seconds_a_run(winner, 0, done)
+    covering = reach[:done].mean() > LANE_COVERAGE * len(plan.deadlines)
+    widths = {lanes_for(plan, len(reach) // threads), LANES} if covering else set()
+    for lanes in sorted(widths, reverse=True):
         new_rival = partial(_in_lanes, plan, rng, reach, lanes)
-        if _seconds_a_run(rival := new_rival(), done, done + lanes) < in_waves:
-            new_worker, winner, batch = new_rival, rival, lanes
+        if (seconds := _seconds_a_run(rival := new_rival(), done, done + lanes)) < best:
+            new_worker, winner, batch, best = new_rival, rival, lanes, seconds
         done += lanes
+        if best > in_waves / 2:  # fewer lanes win only where most arcs need no flip at all
+            break
     spare = {0: winner}  # one thread gets it, as its memory is already in use
     return lambda: spare.pop(0, None) or new_worker(), range(done, len(reach), batch)
 

@@ -101,11 +101,11 @@ def test_waves_lanes_and_the_event_queue_give_the_same_sizes(contagion, runs, mo
     in_waves = ww.simulate(network, cascade, runs, rng=2).reach
     queued = ww.sample_reach(network, cascade, 300, interventions=ww.BlockUsers([]), rng=2)
     assert np.array_equal(in_waves[:300], queued) and in_waves.std() > 0
-    race, times = sampling._seconds_a_run, iter([1, 0])
+    race, times = sampling._seconds_a_run, iter([1, 0, 0.1] if runs > 1000 else [1, 0])
     monkeypatch.setattr(sampling, "LANE_COVERAGE", 0)
     monkeypatch.setattr(sampling, "_seconds_a_run", lambda *run: race(*run) * 0 + next(times))
     assert np.array_equal(ww.sample_reach(network, cascade, runs, rng=2, threads=1), in_waves)
-    assert next(times, "both raced") == "both raced"
+    assert next(times, "all raced") == "all raced"
 
 
 @pytest.mark.parametrize("steps", [None, 0, 2])
