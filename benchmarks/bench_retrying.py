@@ -1,9 +1,10 @@
 """Retrying.
 
-Time for a run on Facebook from ten seeds, with p = 0.001 for 500 steps, on one core. Mean reaches
-must agree within 4.5 standard errors. EoN's `fast_SIR` runs in continuous time, at the rate that
-gives the same chance a step. The Mesa model is `benchmarks/plain_mesa.py`. graph-tool is timed if
-`GRAPH_TOOL_PYTHON` names a Python that has it (conda-forge's graph-tool-base).
+Time for a run from ten seeds, with p = 0.001 for 500 steps, on one core; on Facebook, unless the
+row says otherwise. Mean reaches must agree within 4.5 standard errors. EoN's `fast_SIR` runs in
+continuous time, at the rate that gives the same chance a step. The Mesa model is
+`benchmarks/plain_mesa.py`. graph-tool is timed if `GRAPH_TOOL_PYTHON` names a Python that has it
+(conda-forge's graph-tool-base).
 """
 
 import json
@@ -23,6 +24,7 @@ from plain_mesa import Holder, PlainModel
 import wellworn as ww
 
 SEEDS, CHANCE, STEPS = list(range(0, 4000, 404)), 0.001, 500
+CASCADE = ww.Cascade(seeds=SEEDS, probability=CHANCE, steps=STEPS)
 
 
 def eon(graph: nx.Graph) -> list[int]:
@@ -43,10 +45,19 @@ def ndlib(graph: nx.Graph) -> list[int]:
     return [model.iteration_bunch(STEPS + 1, node_status=False)[-1]["node_count"][1]]
 
 
-def graph_tool(python: str, graph: nx.Graph) -> tuple[float, list[int]]:
-    job = json.dumps([list(graph.edges), SEEDS, CHANCE, STEPS, 100])
+def simulated(network: ww.Network) -> tuple[float, np.ndarray]:
+    seconds, _, made = per_run(lambda runs: ww.simulate(network, CASCADE, runs, rng=1, threads=1))
+    return seconds, made.reach
+
+
+def graph_tool(python: str, case: str, network: ww.Network, runs: int) -> Row:
+    links = network.to_pandas().iloc[:, :2].to_numpy().tolist()
+    job = json.dumps([links, SEEDS, CHANCE, STEPS, runs])
     script = Path(__file__).with_name("graph_tool_peer.py")
-    return json.loads(subprocess.check_output([python, script], input=job, text=True))
+    seconds, theirs = json.loads(subprocess.check_output([python, script], input=job, text=True))
+    ours, reach = simulated(network)
+    assert_same_mean(reach, theirs, "graph-tool")
+    return versus(case, ours, "graph-tool", seconds)
 
 
 def batch(model: type[mesa.Model], parameters: dict, runs: int) -> list[int]:
@@ -59,20 +70,18 @@ def batch(model: type[mesa.Model], parameters: dict, runs: int) -> list[int]:
 def rows() -> Iterator[Row]:
     network = cases.NETWORKS["Facebook"]()
     graph = nx.Graph(network.to_networkx().edges)
-    cascade = ww.Cascade(seeds=SEEDS, probability=CHANCE, steps=STEPS)
-    ours, _, ensemble = per_run(lambda runs: ww.simulate(network, cascade, runs, rng=1, threads=1))
+    ours, expected = simulated(network)
     for name, peer in (("EoN", eon), ("NDlib", ndlib)):
         seconds, reach = timed(lambda peer=peer: peer(graph), 2)
-        assert_same_mean(ensemble.reach, reach, name)
+        assert_same_mean(expected, reach, name)
         yield versus("`simulate`", ours, name, seconds / len(reach))
     if python := os.environ.get("GRAPH_TOOL_PYTHON"):
-        seconds, reach = graph_tool(python, graph)
-        assert_same_mean(ensemble.reach, reach, "graph-tool")
-        yield versus("`simulate`", ours, "graph-tool", seconds)
-    parameters = {"network": network, "spread": cascade}
+        yield graph_tool(python, "`simulate`", network, 100)
+        yield graph_tool(python, "`simulate`, SCCP 4(a)", cases.NETWORKS["SCCP 4(a)"](), 7)
+    parameters = {"network": network, "spread": CASCADE}
     batched, _, reach = per_run(lambda runs: batch(ww.SocialModel, parameters, runs))
     plain = {"world": Holder(graph, set(SEEDS)), "probability": CHANCE}
     seconds, theirs = timed(lambda: batch(PlainModel, plain, 1), 2)
     for sample in (reach, theirs):
-        assert_same_mean(ensemble.reach, sample, "batch_run")
+        assert_same_mean(expected, sample, "batch_run")
     yield versus("`mesa.batch_run`", batched, "plain Mesa", seconds)

@@ -30,6 +30,7 @@ class Plan(NamedTuple):
     indptr: np.ndarray
     receivers: np.ndarray  # padded, like thresholds and shares
     chances: np.ndarray  # [kind, arc]: the probability of one attempt
+    chance: float  # that of every kind and arc, if they are all the same; or else 0
     thresholds: np.ndarray  # [kind, arc]: draws below this succeed within all the attempts
     alike: bool  # whether all the arcs have one threshold for the first meme
     shares: np.ndarray  # [2, arc]: which draw an arc uses, and where its share begins; or empty

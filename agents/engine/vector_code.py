@@ -134,6 +134,13 @@ class Code:
         address = self._address(row, at, ir.VectorType(_WORD, width))
         return Words(self.builder, self.builder.load(address, align=4))
 
+    def load_where(self, floats: Any, flags: Any) -> Any:
+        """A block of 64-bit floats. Those without a flag are 0, and their memory is not touched."""
+        kind = ir.VectorType(ir.DoubleType(), BLOCK)
+        address = self._address(floats, _WHOLE(0), kind)
+        name = f"llvm.masked.load.v{BLOCK}f64.p0"
+        return self._call(name, kind, address, _WORD(8), flags, kind(0))
+
     def store(self, vector: Any, row: Any, at: Any) -> None:
         """Write a vector from ``row[at]`` on."""
         self.builder.store(vector, self._address(row, at, vector.type), align=4)

@@ -10,11 +10,17 @@ from wellworn.agents.rules.waiting import attempts_to_pass, attention, hazard, h
 
 
 @lean
+def as_luck(drawn: int) -> float:
+    """A draw as a number between 0 and 1. The lower it is, the sooner its arc transmits."""
+    return (drawn + 0.5) / DRAWS
+
+
+@lean
 def luck(plan: Plan, key: int, arc: int) -> float:
-    """The arc's draw as a number between 0 and 1. The lower it is, the sooner the arc transmits."""
+    """The arc's draw, :func:`as_luck`."""
     if plan.shares.size:
-        return (draw(key, plan.shares[0, arc], plan.shares[1, arc]) + 0.5) / DRAWS
-    return (draw(key, arc, 0) + 0.5) / DRAWS
+        return as_luck(draw(key, plan.shares[0, arc], plan.shares[1, arc]))
+    return as_luck(draw(key, arc, 0))
 
 
 @lean
@@ -56,10 +62,22 @@ def arrival(
 ) -> int:
     """The step from ``first`` to ``last`` at which an arc first transmits, or ``NEVER``."""
     chance = plan.chances[kind, arc]
-    if len(plan.profiles) or len(plan.curbs.spans):
+    if is_hindered(plan):
         user = np.int64(plan.receivers[arc])
         return hindered_arrival(plan, run_key, kind, np.int64(arc), user, chance, luck, first, last)
-    wait = attempts_to_pass(hazard(luck) / hazard(chance), plan.fade)
+    return steady_arrival(chance, luck, plan.fade, first, last)
+
+
+@lean
+def is_hindered(plan: Plan) -> bool:
+    """Whether any intervention changes a chance."""
+    return len(plan.profiles) + len(plan.curbs.spans) > 0
+
+
+@lean
+def steady_arrival(chance: float, luck: float, fade: float, first: int, last: int) -> int:
+    """:func:`arrival` where no intervention changes the chance."""
+    wait = attempts_to_pass(hazard(luck) / hazard(chance), fade)
     return first + wait - 1 if wait <= last + 1 - first else NEVER
 
 

@@ -168,6 +168,7 @@ def make_plans(
         indptr=links.indptr,
         receivers=links.receivers,
         chances=links.chances,
+        chance=links.chance,
         thresholds=links.thresholds,
         alike=links.alike,
         shares=links.shares,
@@ -237,6 +238,7 @@ def with_rivals(plan: Plan, world: World, cascade: Cascade) -> Plan:
         links = link_probabilities(world.network, rival_settings(cascade, probability))
         plan = plan._replace(
             chances=np.vstack([plan.chances, links.chances]),
+            chance=plan.chance if links.chance == plan.chance else 0.0,
             thresholds=np.vstack([plan.thresholds, links.thresholds]),
         )
     return plan

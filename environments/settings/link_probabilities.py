@@ -25,6 +25,7 @@ class LinkProbabilities(NamedTuple):
     indptr: np.ndarray
     receivers: np.ndarray
     chances: np.ndarray
+    chance: float
     thresholds: np.ndarray
     alike: bool
     shares: np.ndarray
@@ -79,6 +80,7 @@ def _work_out(network: Network, cascade: Cascade) -> LinkProbabilities:
         indptr=network.indptr.copy(),
         receivers=_padded(network.receivers),
         chances=chances,
+        chance=lowest if (chances == lowest).all() else 0.0,
         thresholds=_padded(np.rint(ever * DRAWS)),
         alike=bool((ever[MEME] == ever[MEME, :1]).all()),
         shares=shares,

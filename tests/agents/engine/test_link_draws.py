@@ -57,6 +57,7 @@ for settings in ({"attempts": 1}, {"steps": 5}):
 for settings in ({"probability": "weighted-cascade"}, {"contagion": "threshold"}):
     cascade = ww.Cascade(seeds=[0, 7], attempts=1, **settings)
     print(ww.sample_reach(network, cascade, 99, rng=1).tolist())
+    print(ww.sample_reach(network, cascade, 9, interventions=ww.BlockUsers([5]), rng=1).tolist())
 star = ww.Network.from_links([0] * 160, range(1, 161))
 reach = ww.sample_reach(star, ww.Cascade(seeds=[0], probability=0.3, attempts=1), 2000, rng=1)
 assert abs(reach.mean() - 49) < 4 * (160 * 0.3 * 0.7 / 2000) ** 0.5
