@@ -41,26 +41,20 @@ def flip_block(
     start: int,
     end: int,
     thresholds: np.ndarray,
-    receivers: np.ndarray,
     shares: np.ndarray,
     hits: np.ndarray,
     filled: int,
-    as_arcs: bool,
 ) -> int:
     """Flip up to ``BLOCK`` arcs from ``start``, append those that transmit to ``hits[:filled]``.
 
-    Appends their receivers, and returns the new length. With ``as_arcs``, which must be a constant,
-    it appends their numbers instead, and puts their draws ``ROOM`` places further on. If ``shares``
-    has columns, its two rows give each arc's counter and offset.
+    Returns the new length. Their draws go ``ROOM`` places further on. If ``shares`` has columns,
+    its two rows give each arc's counter and offset.
     """
     first, length = np.int64(start), np.int64(filled)
     for index in range(first, min(first + BLOCK, np.int64(end))):
         arc = np.uint32(index)  # unsigned, so Numba does not test for an index from the end
         drawn = draw(key, shares[0, arc], shares[1, arc]) if shares.size else draw(key, arc, 0)
-        if as_arcs:
-            hits[np.uint32(length)], hits[np.uint32(length + ROOM)] = arc, drawn
-        else:
-            hits[np.uint32(length)] = receivers[arc]
+        hits[np.uint32(length)], hits[np.uint32(length + ROOM)] = arc, drawn
         length += drawn < thresholds[arc]  # a miss is overwritten, which spares a branch
     return int(length)
 

@@ -21,23 +21,21 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
     return types.void(array, types.int64), Code.written_by(write)
 
 
-@intrinsic(prefer_literal=True)
+@intrinsic
 def flip_block(
     typing: Any,
     key: Any,
     start: Any,
     end: Any,
     thresholds: Any,
-    receivers: Any,
     shares: Any,
     hits: Any,
     filled: Any,
-    as_arcs: Any,
 ) -> Any:
     """``link_draws.flip_block``. It reads and writes whole blocks, hence the arrays' padding."""
 
     def write(code: Code, *given: Any) -> Any:
-        key, start, end, thresholds, receivers, shares, hits, filled, _ = given
+        key, start, end, thresholds, shares, hits, filled = given
         builder, length = code.builder, cgutils.alloca_once(code.builder, filled.type)
         arcs, high = code.repeat(start) + code.counting(), builder.lshr(key, key.type(32))
         for separate in code.both_ways(shares.nitems, 0):
@@ -45,13 +43,11 @@ def flip_block(
             won = draws.below(code.load(thresholds.data, start))
             won = builder.and_(won, arcs.below(code.repeat(end), signed=True))
             outputs = [(arcs, hits.data), (draws, builder.gep(hits.data, [key.type(ROOM)]))]
-            if not as_arcs.literal_value:
-                outputs = [(code.load(receivers.data, start), hits.data)]
             builder.store(code.append(outputs, won, filled), length)
         return builder.load(length)
 
     whole = types.int64
-    signature = whole(whole, whole, whole, thresholds, receivers, shares, hits, whole, as_arcs)
+    signature = whole(whole, whole, whole, thresholds, shares, hits, whole)
     return signature, Code.written_by(write)
 
 

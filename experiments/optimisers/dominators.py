@@ -58,9 +58,7 @@ def _live_arcs(
         adopted, end = run.due[sender], plan.indptr[sender + 1]
         last = last_attempt(plan, run_key, sender, MEME, adopted)
         for start in range(plan.indptr[sender], end, BLOCK):
-            n_hits = flip_block(
-                key, start, end, thresholds, plan.receivers, plan.shares, run.hits, 0, True
-            )
+            n_hits = flip_block(key, start, end, thresholds, plan.shares, run.hits, 0)
             for arc in run.hits[:n_hits]:
                 user = plan.receivers[arc]
                 if at <= run.due[user] < plan.deadlines[user]:

@@ -16,10 +16,9 @@ from wellworn.agents.engine.link_draws import has_more, pass_on
 from wellworn.agents.engine.link_hash import hash_link
 
 @numba.njit
-def flip(key, start, end, thresholds, receivers, shares, hits, keys):
-    users = flip_block(key, start, end, thresholds, receivers, shares, hits[0], 3, False)
-    arcs = flip_block(key, start, end, thresholds, receivers, shares, hits[1], 3, True)
-    return users, arcs, flip_lanes(keys, start, end, thresholds[start])
+def flip(key, start, end, thresholds, shares, hits, keys):
+    arcs = flip_block(key, start, end, thresholds, shares, hits, 3)
+    return arcs, flip_lanes(keys, start, end, thresholds[start])
 
 @numba.njit
 def send(reached, coins):
@@ -30,18 +29,18 @@ for case in range(400):
     key, start = int(random.integers(-2**63, 2**63)), case % 7
     end = start + case % 19
     words = random.integers(0, 2**31, (4, 48), np.uint32)
-    thresholds, receivers, shares = words[0], words[1], words[2:, : 48 * (case % 2)].copy()
+    thresholds, shares = words[0], words[2:, : 48 * (case % 2)].copy()
     if case % 5 < 2:
         thresholds[:] = 2**31 * (case % 5)  # never, or always
-    hits, keys = np.zeros((2, 2 * ROOM), np.uint32), random.integers(0, 2**32, 2 * LANES, np.uint32)
-    users, arcs, lanes = flip(key, start, end, thresholds, receivers, shares, hits, keys)
+    hits, keys = np.zeros(2 * ROOM, np.uint32), random.integers(0, 2**32, 2 * LANES, np.uint32)
+    arcs, lanes = flip(key, start, end, thresholds, shares, hits, keys)
     draws = {
         arc: hash_link(key, key >> 32, *(shares[:, arc].tolist() if shares.size else (arc, 0)))
         for arc in range(start, min(end, start + BLOCK))
     }
     won = [arc for arc in draws if draws[arc] < thresholds[arc]]
-    assert hits[0, 3:users].tolist() == receivers[won].tolist() and hits[1, 3:arcs].tolist() == won
-    assert hits[1, ROOM:][3:arcs].tolist() == [draws[arc] for arc in won]
+    assert hits[3:arcs].tolist() == won
+    assert hits[ROOM:][3:arcs].tolist() == [draws[arc] for arc in won]
     across = [hash_link(*halves, start, end) for halves in keys.reshape(2, -1).T.tolist()]
     assert lanes == sum(1 << lane for lane in range(LANES) if across[lane] < thresholds[start])
 
