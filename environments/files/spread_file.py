@@ -71,7 +71,9 @@ def write_spread(
         archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header | {"extra": extra}))
         for name, values in own.items():
             ending, data = _encoded(values)
-            archive.writestr(zipfile.ZipInfo(name + ending), data)
+            archive.writestr(
+                zipfile.ZipInfo(name + ending), data, zipfile.ZIP_DEFLATED, compresslevel=1
+            )
 
 
 def spread_checksum(spread: LearnedSpread) -> str:

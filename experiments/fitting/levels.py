@@ -39,9 +39,12 @@ class Ears(NamedTuple):
     @classmethod
     def of(cls, audiences: Audiences) -> "Ears":
         shape = len(audiences.kinds), len(audiences.speaker_starts) - 2
-        by_audience = (audiences.heeds, audiences.members, audiences.member_starts)
+        narrow = (
+            np.int32 if len(audiences.members) < 2**31 else np.int64
+        )  # or SciPy widens them all
+        by_audience = audiences.heeds, audiences.members, audiences.member_starts.astype(narrow)
         by_user = sparse.csr_array(by_audience, shape).tocsc()
-        starts, rows = by_user.indptr.astype(np.int64), by_user.indices.astype(np.int32)
+        starts, rows = by_user.indptr.astype(np.int64), by_user.indices.astype(np.int32, copy=False)
         return cls(starts, rows, by_user.data, by_user.sum(axis=1))
 
 

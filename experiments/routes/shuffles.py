@@ -19,6 +19,8 @@ from wellworn.experiments.metrics.pairs import Halves
 # 2 × hashtag + half.
 USER_BITS, CELL_BITS = MAX_USERS.bit_length(), (2 * MAX_TOP_HASHTAGS).bit_length()
 USER_MASK, CELL_MASK = 2**USER_BITS - 1, 2**CELL_BITS - 1
+FEW_HASHTAGS, MANY_MENTIONS = 32, 200_000  # within these, a second kernel repays its compiling
+BITS_OF_BYTES = np.arange(256)[:, None] >> np.arange(8) & 1
 
 
 @dataclass(frozen=True)
@@ -71,9 +73,14 @@ class Shuffler:
         steps, n = np.empty(len(self.rows), np.int64), self.n_hashtags
         _pack(self.senders, receivers, self.rows, self.cells, steps)
         steps.sort()
-        (totals, shared), jaccards = np.zeros((2, 2 * n, n), np.int64), np.empty((n, n))
-        used = np.zeros((2, self.present.shape[2]), np.uint64)
-        _score(steps, self.present, used, totals, shared, jaccards)
+        if n <= FEW_HASHTAGS and len(steps) >= MANY_MENTIONS:
+            by_byte = np.zeros((2, 2 * n, -(-n // 8), 256), np.int32)
+            _count_in_bytes(steps, self.present, np.empty(len(steps), np.uint32), *by_byte)
+            counts = (by_byte @ BITS_OF_BYTES).reshape(2, 2 * n, -1)
+        else:
+            counts, used = np.zeros((2, 2 * n, n), np.int64), np.zeros_like(self.present[:, 0])
+            _count(steps, self.present, used, *counts)
+        _score(*counts, jaccards := np.empty((n, n)))
         return jaccards
 
 
@@ -126,15 +133,10 @@ def _pack(
 
 
 @part
-def _score(
-    steps: np.ndarray,
-    present: np.ndarray,
-    used: np.ndarray,
-    totals: np.ndarray,
-    shared: np.ndarray,
-    jaccards: np.ndarray,
+def _count(
+    steps: np.ndarray, present: np.ndarray, used: np.ndarray, totals: np.ndarray, shared: np.ndarray
 ) -> None:
-    """Every pair's Jaccard index from the packed mentions, sorted so as to come link by link.
+    """Count the packed mentions, which are sorted so as to come link by link, by cell and hashtag.
 
     Against a hashtag of the other half, a step counts in its cell's total if both its users take
     part in that hashtag, and as shared if that hashtag also used its link.
@@ -155,6 +157,43 @@ def _score(
                 _count_bits(shared, cell, word, used[other, word])
             used[0, word] = used[1, word] = 0
         start = end
+
+
+@part
+def _count_in_bytes(
+    steps: np.ndarray, present: np.ndarray, met: np.ndarray, totals: np.ndarray, shared: np.ndarray
+) -> None:
+    """Likewise by cell, eight hashtags, and which of the eight. It has no branch to mispredict.
+
+    The pass forwards notes in ``met`` the other half's hashtags that have used a step's link so
+    far, and the pass back adds the rest. ``used`` has the second half's in its high bits.
+    """
+    used, last = 0, -1
+    for place in range(len(steps)):
+        used, last, met[place] = _with_step(steps[place], used, last)
+    for back in range(len(steps)):
+        place = np.uint64(len(steps) - 1 - back)
+        used, last, others = _with_step(steps[place], used, last)
+        cell, other = np.uint64(steps[place] & CELL_MASK), np.uint64(~steps[place] & 1)
+        lower, higher = np.uint64(last >> USER_BITS), np.uint64(last & USER_MASK)
+        both = np.int64(present[other, lower, 0] & present[other, higher, 0])
+        others |= met[place]
+        for eight in range(totals.shape[1]):
+            totals[cell, eight, both >> 8 * eight & 255] += 1
+            shared[cell, eight, others >> 8 * eight & 255] += 1
+
+
+@lean
+def _with_step(step: int, used: int, last: int) -> tuple[int, int, int]:
+    """What ``used`` becomes, the step's link, and the hashtags in it of the step's other half."""
+    link, half, hashtag = step >> CELL_BITS, step & 1, (step & CELL_MASK) >> 1
+    used = used * (link == last) | 1 << hashtag + FEW_HASHTAGS * half
+    return used, link, used >> FEW_HASHTAGS * (1 - half) & 2**FEW_HASHTAGS - 1
+
+
+@part
+def _score(totals: np.ndarray, shared: np.ndarray, jaccards: np.ndarray) -> None:
+    """Every pair's Jaccard index, from those counts."""
     for a in range(len(jaccards)):
         for b in range(len(jaccards)):
             early, late = (2 * a, b), (2 * b + 1, a)

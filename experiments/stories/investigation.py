@@ -13,6 +13,7 @@ from wellworn.experiments.execution.side_by_side import side_by_side
 from wellworn.experiments.execution.threads import thread_count
 from wellworn.experiments.fitting.spread.fit import SpreadFit, backtest_of, fit_before
 from wellworn.experiments.fitting.spread.fit_spread import source_of
+from wellworn.experiments.fitting.spread.held_out import forget_held_out
 from wellworn.experiments.fitting.spread.scales import round_length
 from wellworn.experiments.routes.find import find_routes
 from wellworn.experiments.stories.accounts import rank_accounts
@@ -137,11 +138,12 @@ class _Inquiry:
         self.parts.accounts = rank_accounts(log, loss=fit is not None, **shared, **self.runs)
         if fit is None:
             return
-        self._try("replay", self._replay, fit, traced)
         if self.parts.is_one_story:
             self.missing["policies"] = "the log has only the story that is replayed"
         else:
             self._try("policies", compare_policies, log, fit=fit, **self.runs)
+        forget_held_out(fit)
+        self._try("replay", self._replay, fit, traced)
 
     def _replay(self, fit: SpreadFit, traced: Trace) -> Replay:
         scenarios = what_ifs(traced, noticed(self.log, traced.story))
@@ -152,6 +154,7 @@ class _Inquiry:
         """The second fit. A story that is over has no future, so it goes to its early forecast."""
         if not self.is_over:
             self._try("backtest", backtest_of, self.source, TESTED_STORIES, rng=self.rng)
+            self.source.earlier = {}  # to free its fit
             return
         self.missing["backtest"] = "the story is over, so its own early forecast is shown instead"
         with suppress(TooThinError):  # which ``look_ahead`` reports

@@ -232,7 +232,7 @@ def _open_offers(
         cause = _cause(take, row, crowd_stays)
         if cause != NOBODY:
             room.siblings[row], room.children[cause] = room.children[cause], row
-    for branch in range(SPEAKERS, OUTSIDE + 1):
+    for branch in range(SPEAKERS, OUTSIDE + 1):  # one loop, as each call of speak is a copy of it
         count, key = 1 if branch == OUTSIDE else size, subkey(take.key, branch)
         for row in range(count if crowd_stays or branch != CROWD else 0):
             speaker, sender, ways = np.int64(take.users[row]), outside, ONLY_CROWD

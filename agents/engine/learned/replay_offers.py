@@ -79,7 +79,7 @@ def _appeal_at(pace: Pace, time: float) -> float:
     return pace.appeals[epoch_at(pace, time, 0)]
 
 
-@part
+@lean
 def speak(
     voices: Voices,
     take: Take,

@@ -32,23 +32,42 @@ class Kind(NamedTuple):
 
 def join(kinds: list[Kind]) -> Audiences:
     """All the kinds' audiences that have both a speaker and a member, in order of kind."""
-    sizes = [kind.members.shape[0] for kind in kinds]
-    codes = np.repeat(np.arange(len(kinds), dtype=np.int32), sizes)
-    sides = [kind.speakers.T for kind in kinds], [kind.members for kind in kinds]
-    speakers, members = (sparse.vstack([*map(_by_row, side)], format="csr") for side in sides)
-    kept = (np.diff(members.indptr) > 0) & (np.diff(speakers.indptr) > 0)
-    arrays = []
-    for matrix in (speakers[kept].tocsc(), members[kept]):
-        indices = matrix.indices.astype(np.int32, copy=False)
-        arrays += [matrix.indptr.astype(np.int64), indices, matrix.data]
-    return Audiences(*arrays, codes[kept])  # type: ignore[call-arg]
+    speakers, members, codes = [], [], []
+    for code, kind in enumerate(kinds):
+        own = _by_row(kind.speakers.T), _by_row(kind.members)
+        kept = (np.diff(own[0].indptr) > 0) & (np.diff(own[1].indptr) > 0)
+        speakers.append(own[0] if kept.all() else own[0][kept])
+        members.append(own[1] if kept.all() else own[1][kept])
+        codes.append(np.full(np.count_nonzero(kept), code, np.int32))
+    sides = _stacked(speakers).tocsc(), _stacked(members)
+    arrays = [
+        array
+        for side in sides
+        for array in (
+            side.indptr.astype(np.int64),
+            side.indices.astype(np.int32, copy=False),
+            side.data,
+        )
+    ]
+    return Audiences(*arrays, np.concatenate(codes))  # type: ignore[call-arg]
+
+
+def _stacked(matrices: list[sparse.csr_array]) -> sparse.csr_array:
+    """One above another, with narrow indices. It empties the list, to free them."""
+    starts = np.concatenate([[0], *(np.diff(each.indptr) for each in matrices)]).cumsum()
+    columns = np.concatenate([each.indices for each in matrices], dtype=np.int32)
+    values, width = np.concatenate([each.data for each in matrices]), matrices[0].shape[1]
+    matrices.clear()
+    starts = starts.astype(np.int32) if len(values) < 2**31 else starts
+    return sparse.csr_array((values, columns, starts), (len(starts) - 1, width))
 
 
 def _by_row(matrix: Any) -> sparse.csr_array:
     """A sparse matrix, or a dense one of one row, with sorted columns and no stored zero."""
     if not sparse.issparse(matrix):
-        columns = np.flatnonzero(matrix[0]).astype(np.int32)
-        return sparse.csr_array((matrix[0, columns], columns, [0, len(columns)]), matrix.shape)
+        columns = np.flatnonzero(matrix[0] != 0)
+        places = columns.astype(np.int32), np.array([0, len(columns)], np.int32)
+        return sparse.csr_array((matrix[0][columns], *places), matrix.shape)
     matrix = matrix.tocsr()
     matrix.sort_indices()
     matrix.eliminate_zeros()

@@ -39,3 +39,8 @@ def held_out(fit: Any, stories: FirstAdoptions) -> tuple[LearnedSpread, np.ndarr
         found = replace(spread, audiences=audiences), habits.known
         made = _made[spread] = dict([*made.items(), (key, found)][-KEPT:])
     return made[key]
+
+
+def forget_held_out(fit: Any) -> None:
+    """Free the spreads that were kept for a fit. Each is as large as the fit's own."""
+    _made.pop(fit.spread, None)

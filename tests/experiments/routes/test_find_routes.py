@@ -13,6 +13,7 @@ import wellworn as ww
 from wellworn.agents.rules.overlap import footprint, overlap
 from wellworn.environments.reposts import Reposts
 from wellworn.experiments.metrics.pairs import Halves
+from wellworn.experiments.routes import shuffles
 from wellworn.experiments.routes.shuffles import Shuffler
 from wellworn.experiments.routes.strata import strict_strata
 
@@ -159,9 +160,12 @@ def test_shuffles_are_uniform_over_the_matchings_without_self_reposts():
     assert chisquare(list(seen.values())).pvalue > 0.001
 
 
-@pytest.mark.parametrize("n_hashtags", [5, 70])
+@pytest.mark.parametrize("n_hashtags, is_large", [(5, False), (70, False), (5, True), (32, True)])
 @pytest.mark.parametrize("strict", [False, True])
-def test_a_shuffled_log_scores_as_the_measure_itself_would(n_hashtags, strict):
+def test_a_shuffled_log_scores_as_the_measure_itself_would(
+    monkeypatch, n_hashtags, is_large, strict
+):
+    monkeypatch.setattr(shuffles, "MANY_MENTIONS", 0 if is_large else np.inf)
     log = without_habits("several hashtags a post", 1, n_users=60, n_hashtags=n_hashtags)
     halves = halves_of(log, n_hashtags)
     shuffler = Shuffler.of(halves, strict_strata(halves.log, halves.cut.first) if strict else None)
