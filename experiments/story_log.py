@@ -1,7 +1,7 @@
 """A log that is read and sorted once, for all the questions that are put to it."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,7 @@ from wellworn.environments.first_adoptions import FirstAdoptions
 from wellworn.environments.period import Period, microseconds
 from wellworn.environments.reposts import Reposts, is_repost
 from wellworn.environments.settings.learned_spread import LearnedSpread
-
-if TYPE_CHECKING:
-    from wellworn.experiments.stories.trees import Trees
+from wellworn.experiments.trees import Trees
 
 
 class StoryLog:

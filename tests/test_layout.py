@@ -28,6 +28,11 @@ def test_imports_point_up_only(layer):
         assert all(name.startswith(allowed) for name in ours), path
 
 
+def test_the_fits_need_nothing_of_the_analyses_that_use_them():
+    for path in (ROOT / "experiments" / "fitting").rglob("*.py"):
+        assert not any(name.startswith("wellworn.experiments.stories") for name in imported(path))
+
+
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "wellworn", "spread", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -14,12 +14,12 @@ from wellworn.environments.interventions.world import World
 from wellworn.environments.network.network import Network
 from wellworn.environments.settings.cascade import Cascade
 from wellworn.environments.settings.learned_cascade import LearnedCascade
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.optimisers.block_search import BlockSearch
 from wellworn.experiments.optimisers.choice import CHOSEN, Choice, search_rng
 from wellworn.experiments.optimisers.learned_blocks import LearnedBlockSearch
 from wellworn.experiments.optimisers.replay_blocks import choose_for_replay
 from wellworn.experiments.simulation.sampling import sample_reach
-from wellworn.experiments.stories.replay_result import Replay
 
 
 def choose_blocks(

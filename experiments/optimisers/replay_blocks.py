@@ -20,13 +20,13 @@ from wellworn.environments.settings.learned_plans import (
     new_story,
 )
 from wellworn.experiments.fitting.hazards import Rows
+from wellworn.experiments.fitting.replay.attribution import Attribution
+from wellworn.experiments.fitting.replay.replay import StoryPlayer
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.fitting.spread.appeal import draw_appeals
 from wellworn.experiments.optimisers.choice import CHOSEN, Choice, search_rng
 from wellworn.experiments.optimisers.learned_blocks import greedy_on_trees
 from wellworn.experiments.phrases import about, dated
-from wellworn.experiments.stories.attribution import Attribution
-from wellworn.experiments.stories.replay import StoryPlayer
-from wellworn.experiments.stories.replay_result import Replay
 
 ADOPTIONS, FEWEST_WORLDS, MOST_WORLDS = 500_000, 32, 4000  # which set the number of worlds
 

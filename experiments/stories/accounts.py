@@ -14,8 +14,8 @@ from wellworn.experiments.stories.ranked import RANKINGS, RankedAccounts
 from wellworn.experiments.stories.replay_losses import spread_lost
 from wellworn.experiments.stories.senders import grow_trees
 from wellworn.experiments.stories.shares import Shares, check_rankings, ranking
-from wellworn.experiments.stories.trees import Trees, as_camps
 from wellworn.experiments.story_log import StoryLog
+from wellworn.experiments.trees import Trees, as_camps
 
 
 def rank_accounts(

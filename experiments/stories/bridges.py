@@ -7,7 +7,7 @@ from wellworn.environments.first_adoptions import WHOLE_LOG, FirstAdoptions
 from wellworn.environments.reposts import shortened
 from wellworn.experiments.phrases import LONGEST_NAME, account
 from wellworn.experiments.stories.shares import Shares
-from wellworn.experiments.stories.trees import Trees, as_camps
+from wellworn.experiments.trees import Trees, as_camps
 
 NAMED = 5
 

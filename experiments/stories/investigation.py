@@ -11,6 +11,7 @@ from wellworn.environments.period import MICROSECOND, microseconds
 from wellworn.experiments.execution.compiling_ahead import compile_ahead
 from wellworn.experiments.execution.side_by_side import side_by_side
 from wellworn.experiments.execution.threads import thread_count
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.fitting.spread.fit import SpreadFit, backtest_of, fit_before
 from wellworn.experiments.fitting.spread.fit_spread import source_of
 from wellworn.experiments.fitting.spread.held_out import forget_held_out
@@ -30,7 +31,6 @@ from wellworn.experiments.stories.investigation_choices import (
 from wellworn.experiments.stories.investigation_parts import Parts
 from wellworn.experiments.stories.investigation_result import Investigation
 from wellworn.experiments.stories.policies import compare_policies
-from wellworn.experiments.stories.replay_result import Replay
 from wellworn.experiments.stories.traced import Trace
 from wellworn.experiments.stories.tracing import trace
 from wellworn.experiments.story_log import StoryLog

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from wellworn.experiments.explanations import Detail, Doubt
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.fitting.spread.backtest import FEW_STORIES, Backtest
 from wellworn.experiments.fitting.spread.forecast import FEW_ANALOGUES, Forecast
 from wellworn.experiments.phrases import (
@@ -21,7 +22,6 @@ from wellworn.experiments.stories.investigation_parts import Parts
 from wellworn.experiments.stories.investigation_past import said, unknown
 from wellworn.experiments.stories.policies import TOGETHER
 from wellworn.experiments.stories.policies_result import PolicyComparison
-from wellworn.experiments.stories.replay_result import Replay
 
 
 def what_comes_next(parts: Parts) -> list[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from wellworn.environments.first_adoptions import WHOLE_LOG
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.fitting.spread.backtest import Backtest
 from wellworn.experiments.fitting.spread.fit import SpreadFit
 from wellworn.experiments.fitting.spread.forecast import Forecast
@@ -13,7 +14,6 @@ from wellworn.experiments.stories.coordination.found import Coordination
 from wellworn.experiments.stories.investigation_choices import StoryChoice
 from wellworn.experiments.stories.policies_result import PolicyComparison
 from wellworn.experiments.stories.ranked import RankedAccounts
-from wellworn.experiments.stories.replay_result import Replay
 from wellworn.experiments.stories.traced import Trace
 from wellworn.experiments.story_log import StoryLog
 

@@ -12,16 +12,16 @@ from wellworn.environments.interventions.interventions import as_interventions
 from wellworn.environments.memory import must_fit
 from wellworn.experiments.execution.executors import check_executor, on_executor
 from wellworn.experiments.execution.threads import in_threads
+from wellworn.experiments.fitting.replay.replay_log import ReplayLog
+from wellworn.experiments.fitting.replay.replay_runs import Replayer, replayers
+from wellworn.experiments.fitting.replay.replay_scenarios import Scenario
 from wellworn.experiments.phrases import listed
 from wellworn.experiments.simulation.whatif import Scenarios
 from wellworn.experiments.stories.labels import FALSE, label_stories
 from wellworn.experiments.stories.policies_default import usual_policies
 from wellworn.experiments.stories.policies_result import PolicyComparison, Tried
-from wellworn.experiments.stories.replay_log import ReplayLog
-from wellworn.experiments.stories.replay_runs import Replayer, replayers
-from wellworn.experiments.stories.replay_scenarios import Scenario
-from wellworn.experiments.stories.senders import flattened
 from wellworn.experiments.story_log import StoryLog
+from wellworn.experiments.trees import flattened
 
 TOGETHER = "all together"
 REPLAYED_ROWS, FEWEST_RUNS, MOST_RUNS = 500_000, 4, 200  # which set the usual number of runs

@@ -6,8 +6,8 @@ import numpy as np
 
 from wellworn.agents.engine.learned.losses import losses
 from wellworn.experiments.execution.threads import in_threads
-from wellworn.experiments.stories.replay_log import ReplayLog
-from wellworn.experiments.stories.replay_runs import replayers
+from wellworn.experiments.fitting.replay.replay_log import ReplayLog
+from wellworn.experiments.fitting.replay.replay_runs import replayers
 from wellworn.experiments.story_log import StoryLog
 
 SAMPLED_ROWS, FEWEST_SAMPLES, MOST_SAMPLES = 600_000, 3, 200

@@ -9,12 +9,10 @@ from wellworn.environments.errors import TooThinError, switch
 from wellworn.environments.first_adoptions import FirstAdoptions
 from wellworn.environments.progress import progress
 from wellworn.experiments.explanations import Doubt
+from wellworn.experiments.fitting.replay.attribution import attributions
 from wellworn.experiments.phrases import counted, percent
-from wellworn.experiments.stories.attribution import attributions
-from wellworn.experiments.stories.trees import Trees
 from wellworn.experiments.story_log import StoryLog
-
-FLAT, FEWEST_REPOSTS = 0.8, 30
+from wellworn.experiments.trees import Trees, flattened
 
 
 def grow_trees(
@@ -79,18 +77,3 @@ def _guessed(trees: Trees, unknown: np.ndarray) -> Doubt:
         "logs 4% to 17% were. Take no link as a fact. Inferred chains are also far too long, "
         f"so depth, breadth and virality say little.{f' {origins}' * bool(outside)}"
     )
-
-
-def flattened(log: FirstAdoptions) -> list[str]:
-    """The doubt about a log in which nearly every repost comes straight from an origin."""
-    reposts = np.flatnonzero(log.parents >= 0)
-    direct = log.parents[log.bounds[log.stories[reposts]] + log.parents[reposts]] < 0
-    if len(reposts) < FEWEST_REPOSTS or direct.mean() < FLAT:
-        return []
-    return [
-        Doubt(
-            "This log seems to credit reposts to the original author, as platforms often do: "
-            f"{percent(direct.mean())} of them come straight from an origin. If so, the real "
-            "chains were longer, and those who passed a post on get too little credit."
-        )
-    ]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wellworn.environments.reposts import STORY, Reposts
-from wellworn.experiments.stories.trees import Trees
+from wellworn.experiments.trees import Trees
 
 TOPS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 

@@ -12,8 +12,8 @@ from wellworn.experiments.explanations import Doubt
 from wellworn.experiments.phrases import about
 from wellworn.experiments.stories.senders import grow_trees
 from wellworn.experiments.stories.traced import Trace
-from wellworn.experiments.stories.trees import Trees, as_camps, as_times
 from wellworn.experiments.story_log import StoryLog
+from wellworn.experiments.trees import Trees, as_camps, as_times
 
 EDGE = 0.02  # of the log's period, at either end
 LEAST_SILENCE = 86_400_000_000  # a day

@@ -8,8 +8,8 @@ from wellworn.environments.interventions.timing import StoryClock
 from wellworn.environments.interventions.world import Worlds
 from wellworn.environments.settings.build_voices import voices_of
 from wellworn.environments.settings.learned_plans import LearnedPlans, Runner, new_story
-from wellworn.experiments.stories.replay_log import ReplayLog
-from wellworn.experiments.stories.replay_runs import replayers
+from wellworn.experiments.fitting.replay.replay_log import ReplayLog
+from wellworn.experiments.fitting.replay.replay_runs import replayers
 from wellworn.experiments.story_log import StoryLog
 
 START = pd.Timestamp("2024-03-01", tz="UTC")

@@ -16,10 +16,10 @@ from wellworn.environments.interventions.policies import (
 )
 from wellworn.environments.network.ids import locate
 from wellworn.environments.period import spelt
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.fitting.spread.fit import SpreadFit
 from wellworn.experiments.optimisers.blocks import choose_blocks
 from wellworn.experiments.phrases import counted, percent
-from wellworn.experiments.stories.replay_result import Replay
 from wellworn.experiments.story_log import StoryLog
 from wellworn.viz import style
 from wellworn.viz.app import fields

@@ -41,7 +41,7 @@ PLOT_MODULES = {
     "wellworn.experiments.stories.traced.Trace": "trace",
     "wellworn.experiments.stories.coordination.found.Coordination": "coordination",
     "wellworn.experiments.stories.policies_result.PolicyComparison": "policies",
-    "wellworn.experiments.stories.replay_result.Replay": "replay",
+    "wellworn.experiments.fitting.replay.replay_result.Replay": "replay",
     "wellworn.experiments.sweeps.result.Sweep": "sweep",
 }
 

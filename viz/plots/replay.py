@@ -11,9 +11,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from wellworn.experiments.explanations import Caption
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.phrases import story_name
 from wellworn.experiments.simulation.whatif import BASELINE
-from wellworn.experiments.stories.replay_result import Replay
 from wellworn.viz.plots.labels import label
 from wellworn.viz.style import (
     BAND_ALPHA,

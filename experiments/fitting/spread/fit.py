@@ -24,6 +24,8 @@ from wellworn.environments.period import (
 from wellworn.environments.settings.learned_cascade import LearnedCascade
 from wellworn.environments.settings.learned_spread import LearnedSpread
 from wellworn.experiments.explanations import Detail, Key
+from wellworn.experiments.fitting.replay.replay import replay
+from wellworn.experiments.fitting.replay.replay_result import Replay
 from wellworn.experiments.fitting.spread import findings, saving, summary
 from wellworn.experiments.fitting.spread.assembly import USERS_COLUMNS, Learned, learn
 from wellworn.experiments.fitting.spread.backtest import Backtest
@@ -40,8 +42,6 @@ from wellworn.experiments.fitting.spread.source import Source
 from wellworn.experiments.result import Result
 from wellworn.experiments.simulation.scenario_file import Study
 from wellworn.experiments.simulation.whatif import Scenarios
-from wellworn.experiments.stories.replay import replay
-from wellworn.experiments.stories.replay_result import Replay
 from wellworn.experiments.story_log import StoryLog
 
 MAX_FORECAST_RUNS = 100_000

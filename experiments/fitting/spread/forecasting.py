@@ -7,11 +7,11 @@ import numpy as np
 from wellworn.environments.first_adoptions import FirstAdoptions
 from wellworn.environments.period import MICROSECOND
 from wellworn.experiments.fitting.hazards import Rows
+from wellworn.experiments.fitting.replay.replay_scenarios import STRIKES
 from wellworn.experiments.fitting.spread.appeal import draw_appeals
 from wellworn.experiments.fitting.spread.so_far import Reader
 from wellworn.experiments.fitting.spread.source import as_rows
 from wellworn.experiments.simulation.continuing import continue_story
-from wellworn.experiments.stories.replay_scenarios import STRIKES
 
 LATEST, ALIKE = 200, 3.0  # stories; and by how many doublings their size may differ
 PARTS = (0.5, 0.25, 0.1)

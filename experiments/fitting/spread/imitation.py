@@ -22,7 +22,7 @@ from wellworn.environments.settings.learned_spread import LearnedSpread
 from wellworn.experiments.fitting.spread.appeal import draw_appeals
 from wellworn.experiments.fitting.spread.so_far import Reader
 from wellworn.experiments.fitting.spread.source import as_rows, known_or_new
-from wellworn.experiments.stories.trees import HOUR, Trees
+from wellworn.experiments.trees import HOUR, Trees
 
 
 class Sequel(NamedTuple):

@@ -18,7 +18,7 @@ from wellworn.experiments.fitting.spread.links import class_kinds
 from wellworn.experiments.fitting.spread.scales import flat_clock
 from wellworn.experiments.fitting.spread.source import Source
 from wellworn.experiments.papers.model_pairs import LABELS
-from wellworn.experiments.stories.trees import Trees, as_times
+from wellworn.experiments.trees import Trees, as_times
 
 FIVE_CLASSES, WELL_MIXED = "five classes", "well-mixed cascade"
 WALK_GROUPS = 8  # as in the paper

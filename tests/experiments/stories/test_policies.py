@@ -8,7 +8,7 @@ from made_replays import START, KnownWorld
 from made_spreads import made_spread, ordinary_spread
 
 import wellworn as ww
-from wellworn.experiments.stories import replay_runs
+from wellworn.experiments.fitting.replay import replay_runs
 from wellworn.viz import plots
 
 QUIET = ordinary_spread(ww.Network.from_links([0], [1], directed=True), 1e-12)

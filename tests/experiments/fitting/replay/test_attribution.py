@@ -7,7 +7,7 @@ from scipy import sparse
 from wellworn.agents.engine.learned.attribution import draw_causes
 from wellworn.agents.rules.audiences import busy_time, faded_time
 from wellworn.environments.first_adoptions import FirstAdoptions
-from wellworn.experiments.stories.attribution import WAYS, Attribution
+from wellworn.experiments.fitting.replay.attribution import WAYS, Attribution
 
 MINUTE = 60 * 10**6
 

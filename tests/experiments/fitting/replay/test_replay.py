@@ -7,7 +7,7 @@ from made_replays import START, KnownWorld, coverage
 from made_spreads import made_spread, ordinary_spread
 
 import wellworn as ww
-from wellworn.experiments.stories.replay import replay
+from wellworn.experiments.fitting.replay.replay import replay
 from wellworn.viz import plots
 
 SCENARIOS = {

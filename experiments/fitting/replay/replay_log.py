@@ -17,9 +17,9 @@ from wellworn.environments.period import MICROSECOND, duration, microseconds
 from wellworn.environments.settings.learned_cascade import tick_time
 from wellworn.experiments.defaults import STEP
 from wellworn.experiments.explanations import Doubt
+from wellworn.experiments.fitting.replay.replay_scenarios import STRIKES, Scenario, Strikes
 from wellworn.experiments.phrases import counted, dated
 from wellworn.experiments.simulation.whatif import BASELINE
-from wellworn.experiments.stories.replay_scenarios import STRIKES, Scenario, Strikes
 from wellworn.experiments.story_log import StoryLog
 
 

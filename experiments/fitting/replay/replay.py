@@ -12,11 +12,11 @@ from wellworn.environments.interventions.interventions import Intervention
 from wellworn.environments.memory import must_fit
 from wellworn.environments.settings.learned_cascade import tick_time
 from wellworn.experiments.execution.threads import in_threads
+from wellworn.experiments.fitting.replay.replay_log import ReplayLog
+from wellworn.experiments.fitting.replay.replay_result import Played, Replay
+from wellworn.experiments.fitting.replay.replay_runs import joined, replayers
+from wellworn.experiments.fitting.replay.replay_scenarios import Scenario
 from wellworn.experiments.simulation.whatif import Scenarios
-from wellworn.experiments.stories.replay_log import ReplayLog
-from wellworn.experiments.stories.replay_result import Played, Replay
-from wellworn.experiments.stories.replay_runs import joined, replayers
-from wellworn.experiments.stories.replay_scenarios import Scenario
 from wellworn.experiments.story_log import StoryLog
 
 MARKS = 100  # dates on a curve: so many evenly in time, and so many by the log's adopters

@@ -11,10 +11,10 @@ from wellworn.experiments.explanations import Detail, Doubt, Key
 from wellworn.experiments.phrases import about, capital, counted, dated, percent, story_name
 from wellworn.experiments.result import Result
 from wellworn.experiments.simulation.whatif import BASELINE
-from wellworn.experiments.stories.senders import flattened
+from wellworn.experiments.trees import flattened
 
 if TYPE_CHECKING:
-    from wellworn.experiments.stories.replay import StoryPlayer
+    from wellworn.experiments.fitting.replay.replay import StoryPlayer
 
 BAND = (0.05, 0.95)
 COLUMNS = {

@@ -12,10 +12,10 @@ from wellworn.agents.rules.waiting import NEVER
 from wellworn.environments.settings.build_voices import voices_of
 from wellworn.environments.settings.learned_spread import CROWD
 from wellworn.experiments.fitting.hazards import Rows
+from wellworn.experiments.fitting.replay.attribution import Attribution, attributions
+from wellworn.experiments.fitting.replay.replay_log import ReplayLog
+from wellworn.experiments.fitting.replay.replay_scenarios import Scenario
 from wellworn.experiments.fitting.spread.appeal import draw_appeals
-from wellworn.experiments.stories.attribution import Attribution, attributions
-from wellworn.experiments.stories.replay_log import ReplayLog
-from wellworn.experiments.stories.replay_scenarios import Scenario
 
 GROUP_ROWS = 2**18  # times runs, in the stories that are replayed together
 

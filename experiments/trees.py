@@ -7,8 +7,11 @@ import pandas as pd
 
 from wellworn.agents.engine.compiling import part
 from wellworn.environments.first_adoptions import FirstAdoptions
+from wellworn.experiments.explanations import Doubt
+from wellworn.experiments.phrases import percent
 
 HOUR = 3_600_000_000  # microseconds
+FLAT, FEWEST_REPOSTS = 0.8, 30
 
 
 class Trees:
@@ -96,3 +99,18 @@ def _climb(parents: np.ndarray, depths: np.ndarray, origins: np.ndarray, sizes: 
     for row in range(len(parents) - 1, -1, -1):
         if parents[row] >= 0:
             sizes[parents[row]] += sizes[row]
+
+
+def flattened(log: FirstAdoptions) -> list[str]:
+    """The doubt about a log in which nearly every repost comes straight from an origin."""
+    reposts = np.flatnonzero(log.parents >= 0)
+    direct = log.parents[log.bounds[log.stories[reposts]] + log.parents[reposts]] < 0
+    if len(reposts) < FEWEST_REPOSTS or direct.mean() < FLAT:
+        return []
+    return [
+        Doubt(
+            "This log seems to credit reposts to the original author, as platforms often do: "
+            f"{percent(direct.mean())} of them come straight from an origin. If so, the real "
+            "chains were longer, and those who passed a post on get too little credit."
+        )
+    ]
