@@ -169,8 +169,8 @@ def _count_in_bytes(
     far, and the pass back adds the rest. ``used`` has the second half's in its high bits.
     """
     used, last = 0, -1
-    for place in range(len(steps)):
-        used, last, met[place] = _with_step(steps[place], used, last)
+    for step in range(len(steps)):
+        used, last, met[step] = _with_step(steps[step], used, last)
     for back in range(len(steps)):
         place = np.uint64(len(steps) - 1 - back)
         used, last, others = _with_step(steps[place], used, last)
