@@ -59,6 +59,8 @@ def stop_compiling() -> None:
         if name.startswith("wellworn."):
             names = vars(module)
             names.update({key: each.py_func for key, each in names.items() if is_jitted(each)})
+            if "prefetch" in names:  # a hint to the processor, which Python cannot give
+                names["prefetch"] = lambda *_: None
 
 
 def planted_and_found(planted: Planted, found: Investigation) -> list[str]:
