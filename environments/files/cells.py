@@ -83,6 +83,15 @@ def whole_numbers(cells: pa.ChunkedArray) -> np.ndarray | None:
     """The cells as int64, if that loses nothing: not the 0s of "007", nor a float's last digits."""
     if cells.null_count:
         return None
+    values = np.empty(len(cells), np.int64)
+    for start in range(0, max(len(cells), 1), SLICE):
+        if (some := _whole_numbers(cells.slice(start, SLICE))) is None:
+            return None
+        values[start : start + SLICE] = some
+    return values
+
+
+def _whole_numbers(cells: pa.ChunkedArray) -> np.ndarray | None:
     try:
         cells.slice(0, 100).cast(pa.int64())  # a cast of text goes on after it has failed
         numbers = cells.cast(pa.int64())

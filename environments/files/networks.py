@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from wellworn.environments.errors import InputError, one_of, switch
@@ -95,7 +96,10 @@ def read_network(
     way = f"Links are {way if network.directed else 'undirected'}, {why}."
     merging = [f"{note.capitalize()}." for note in network.notes]
     merged = network.merged_directions or bool(declared and declared.merged_directions)
-    return replace(network, merged_directions=merged, notes=(*table.account("rows"), way, *merging))
+    notes = (*table.account("rows"), way, *merging)
+    del table, places
+    pa.default_memory_pool().release_unused()  # or Arrow keeps the room that the file's text took
+    return replace(network, merged_directions=merged, notes=notes)
 
 
 def _check(decimal: str | None, **flags: Any) -> None:

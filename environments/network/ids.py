@@ -112,12 +112,12 @@ def _refuse_rounded(values: Any) -> None:
             )
 
 
-def as_index(ids: Iterable[Any]) -> pd.Index:
+def as_index(ids: Iterable[Any], copy: bool | None = None) -> pd.Index:
     """Ids in a flat index, with one dtype for whole numbers and one for text."""
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         raise InputError(f"user ids must come in a list, such as [{ids!r}], not as {ids!r}")
     values = ids if hasattr(ids, "dtype") else list(ids)
-    index = pd.Index(values, tupleize_cols=False)
+    index = pd.Index(values, copy=copy, tupleize_cols=False)
     if isinstance(index.dtype, pd.CategoricalDtype):
         index = pd.Index(np.asarray(index), tupleize_cols=False)
     if index.hasnans:
@@ -126,7 +126,7 @@ def as_index(ids: Iterable[Any]) -> pd.Index:
     if kind not in ("integer", "string"):
         _refuse_rounded(index)
     if index.empty or (kind == "integer" and index.min() >= -(2**63) and index.max() < 2**63):
-        return index.astype(np.int64)
+        return index.astype(np.int64, copy=copy is not False)
     return index.astype("str") if kind == "string" else index
 
 
@@ -135,14 +135,14 @@ def encode(*columns: Iterable[Any]) -> tuple[pd.Index, list[np.ndarray]]:
 
     Sorting makes everything downstream independent of the order of a file's rows.
     """
-    indexes = [as_index(column) for column in columns]
+    indexes = [as_index(column, copy=False) for column in columns]
     filled = [index for index in indexes if len(index)] or indexes
     if all(index.dtype == np.int64 and len(index) for index in filled):
         numbers = [index.to_numpy(np.int64) for index in indexes]
         least = min(int(column.min()) for column in numbers if len(column))
         span = max(int(column.max()) for column in numbers if len(column)) - least + 1
         if span <= 4 * sum(map(len, numbers)):
-            return _encode_by_table([column - least for column in numbers], least, span)
+            return _encode_by_table(numbers, least, span)
     codes, ids = pd.factorize(filled[0].append(filled[1:]))
     order = ids.argsort() if ids.dtype != object else _order_of_anything(ids)
     rank = np.empty(len(ids), np.int32)
@@ -152,9 +152,13 @@ def encode(*columns: Iterable[Any]) -> tuple[pd.Index, list[np.ndarray]]:
 
 
 def _encode_by_table(
-    offsets: list[np.ndarray], least: int, span: int
+    numbers: list[np.ndarray], least: int, span: int
 ) -> tuple[pd.Index, list[np.ndarray]]:
     """Numbers that lie close together need no hashing and no sort."""
+    if 0 <= least <= span:  # a longer table costs less than a copy of each column
+        offsets, least, span = numbers, 0, least + span
+    else:
+        offsets = [column - least for column in numbers]
     present = np.zeros(span, bool)
     for column in offsets:
         present[column] = True
