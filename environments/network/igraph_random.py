@@ -28,7 +28,7 @@ def seeded_igraph(seed: int) -> Iterator[Any]:
     import igraph
 
     with _lock:
-        methods = list(_given_back) or list(filter(_is_gauss, gc.get_objects()))
+        methods = list(_given_back) or _gauss_methods()
         built_in = _uses_built_in(igraph, [method.__self__ for method in methods])
         before = list(map(sys.getrefcount, methods))
         igraph.set_random_number_generator(random.Random(seed))
@@ -47,10 +47,15 @@ def seeded_igraph(seed: int) -> Iterator[Any]:
                 igraph.set_random_number_generator(None)
 
 
+def _gauss_methods() -> list[Any]:
+    """Those of all generators. The default one is named, since ``gc.freeze`` may hide it."""
+    found = (thing for thing in gc.get_objects() if type(thing) is MethodType)
+    return list({id(one): one for one in (random.gauss, *filter(_is_gauss, found))}.values())
+
+
 def _is_gauss(thing: Any) -> bool:
     """Whether it is a generator's ``gauss``. Numba has other methods of that name."""
-    named = type(thing) is MethodType and getattr(thing, "__name__", "") == "gauss"
-    return named and hasattr(thing.__self__, "randint")
+    return getattr(thing, "__name__", "") == "gauss" and hasattr(thing.__self__, "randint")
 
 
 def _uses_built_in(igraph: Any, generators: list[Any]) -> bool:

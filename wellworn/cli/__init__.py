@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperCommand
 
 from wellworn import __version__
+from wellworn.cli.startup import spare_libraries_from_collection
 from wellworn.environments.errors import InputError
 from wellworn.environments.interrupts import prompt_interrupts
 
@@ -71,6 +72,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     compiling = logging.getLogger("wellworn.compiling")
     compiling.setLevel(logging.INFO)
     compiling.handlers = [_SayOnce()]
+    if arguments is None:
+        spare_libraries_from_collection()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with prompt_interrupts(), warnings.catch_warnings():

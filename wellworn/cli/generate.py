@@ -8,6 +8,7 @@ import typer
 
 from wellworn.cli.job import Job
 from wellworn.cli.options import gathers, job_options, parse_value
+from wellworn.cli.startup import import_igraph_without_plots
 from wellworn.environments.errors import InputError, one_of
 from wellworn.environments.files.locking import must_be_writable
 
@@ -62,6 +63,7 @@ def command(
         writer_for(file)
     defaults = {name: each.default for name, each in parameters.items() if name != "rng"}
     job.start({"generator": kind} | defaults | shape)
+    import_igraph_without_plots()
     network = generator(**shape, rng=job.rng)
     if file is not None:
         _check_file(file, job.overwrite)  # again, in case it has appeared meanwhile

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import typer
 
+from wellworn.cli.startup import import_igraph_without_plots
 from wellworn.environments.files.wording import LOG_FLAGS, NETWORK_FLAGS, as_flag, read_in_words
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class NetworkReader(_Reader):
         """The network, whose notes name options as the command line does."""
         from wellworn.environments.files.networks import read_network
 
+        import_igraph_without_plots()
         return self._read(read_network, path)
 
 
