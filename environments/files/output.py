@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 FORMULA_START = r"('*[=+\-@\t\r])"
 _ROWS_AT_ONCE = 100_000
 _TEXT = pa.large_string()
+_MIDNIGHT = pd.Timestamp("1970-01-01")
 
 
 @contextmanager
@@ -44,39 +45,48 @@ def write_csv(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     flat = table.reset_index(drop=not any(table.index.names))
     with atomic(path) as draft, draft.open("wb") as file:
         names = _spelt(_inert(flat.columns.to_series()))
-        write_joined(file, _line([names[at : at + 1] for at in range(len(names))]))
+        file.write(_lines([names[at : at + 1] for at in range(len(names))]))
+        columns = [_spelt(_inert(column)) for _, column in flat.items()]
         for start in range(0, len(flat), _ROWS_AT_ONCE):
-            some = flat.iloc[start : start + _ROWS_AT_ONCE]
-            write_joined(file, _line([_spelt(_inert(column)) for _, column in some.items()]))
+            file.write(_lines([column.slice(start, _ROWS_AT_ONCE) for column in columns]))
 
 
-def write_joined(file: IO[bytes], pieces: list[Any]) -> None:
-    """Write each row's pieces, which are columns of text or the same text for every row."""
-    rows = _joined(*pieces)
-    for chunk in rows.chunks if isinstance(rows, pa.ChunkedArray) else [rows]:
-        whole = pa.LargeListArray.from_arrays([0, len(chunk)], chunk)
-        file.write(pc.binary_join(whole, pa.scalar("", _TEXT))[0].as_buffer())
+def _lines(columns: list[Any]) -> bytes:
+    if not columns:
+        return b""
+    columns = [column.fill_null("") for column in columns]
+    if len(columns) == 1:  # an empty line would be no row
+        columns = [pc.if_else(pc.equal(columns[0], ""), '""', columns[0])]
+    rows = _joined(*[piece for column in columns for piece in (",", column)][1:], "\r\n")
+    rows = rows.combine_chunks() if isinstance(rows, pa.ChunkedArray) else rows
+    as_one = pa.LargeListArray.from_arrays([0, len(rows)], rows)
+    return pc.binary_join(as_one, pa.scalar("", _TEXT))[0].as_buffer()
 
 
 def _joined(*pieces: Any) -> Any:
+    """Columns and texts side by side. A row is missing if any of its cells is."""
     texts = [pa.scalar(each, _TEXT) if isinstance(each, str) else each for each in (*pieces, "")]
-    return pc.binary_join_element_wise(*texts, null_handling="replace")
+    return pc.binary_join_element_wise(*texts)
 
 
-def _line(cells: list[Any]) -> list[Any]:
-    if len(cells) == 1:  # an empty line would be no row
-        cells = [pc.if_else(pc.equal(cells[0].fill_null(""), ""), '""', cells[0])]
-    commas = [piece for cell in cells for piece in (",", cell)][1:]
-    return [*commas, "\r\n"] if cells else [pa.array([], _TEXT)]
+def _clock(times: pd.Series) -> Any:
+    """Dates and times as text, all with as many decimals as any needs."""
+    exact = pa.array(times)
+    rounded = (exact.cast(pa.timestamp(unit), safe=False) for unit in ("s", "ms", "us", "ns"))
+    return next(each for each in rounded if each.cast(exact.type).equals(exact)).cast(_TEXT)
 
 
 def _spelt(column: pd.Series) -> Any:
-    """A column's cells as CSV. Arrow spells numbers and UTC dates many times faster than pandas."""
+    """A column's cells as CSV. Arrow spells numbers and times much faster than pandas."""
     kind = column.dtype.kind
-    if kind in "iuf" or str(getattr(column.dtype, "tz", "")) == "UTC":
+    if kind == "M" and str(column.dt.tz) == "UTC":
+        return _joined(_clock(column.dt.tz_localize(None)), "+00:00")
+    if kind == "m" and (column.dropna() >= pd.Timedelta(0)).all():
+        days = _spelt(column.dt.days.astype("Int64"))
+        clock = pc.utf8_slice_codeunits(_clock(column % pd.Timedelta(days=1) + _MIDNIGHT), 10)
+        return _joined(days, " days", clock)
+    if kind in "iuf":
         text = pa.array(column, from_pandas=True).cast(_TEXT)
-        if kind == "M":
-            return pc.replace_substring_regex(text, r"(\.0+)?Z$", "+00:00")
         is_whole = kind == "f" and pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
         return pc.if_else(is_whole, _joined(text, ".0"), text)
     codes, values = pd.factorize(column)

@@ -205,6 +205,16 @@ class Records:
             rows.append(row)
             values.append(sys.intern(cell))
 
+    def extend(self, lines: np.ndarray, columns: Mapping[str, list[str]]) -> None:
+        """Add rows that all name the same cells."""
+        stop = whole("the number of rows", len(self.lines) + len(lines), most=MAX_LINKS)
+        added = np.arange(len(self.lines), stop, dtype=np.intc).tobytes()
+        self.lines.frombytes(lines.astype(np.int64).tobytes())
+        for name, cells in columns.items():
+            rows, values = self.cells[name]
+            rows.frombytes(added)
+            values += map(sys.intern, cells)
+
     def table(self, format: str, **facts: Any) -> Table:
         """The rows so far. A cell that a row did not name is null."""
         fetch: list[Any] = [partial(self._column, name) for name in self.cells]

@@ -1,5 +1,6 @@
 """What GraphML and GEXF share: streaming their nodes and edges in, and writing them out."""
 
+import copy
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from wellworn.environments.files.declaration import Declaration
 from wellworn.environments.files.graphs import MAX_DEPTH, NODE_ID, attribute_name, is_one_way
 from wellworn.environments.files.source import blocks_with_progress
 from wellworn.environments.files.table import Records, Table, brief
+from wellworn.environments.files.xml_stencil import EDGE, Stencil
 
 _XML_TYPES = {"b": "boolean", "i": "long", "u": "long", "f": "double"}  # of NumPy's kinds
 _OUR_TYPES = {"boolean": "bool", "float": "float", "double": "float"}
@@ -79,12 +81,11 @@ class XmlGraph:
     def read(self, path: Path) -> Table:
         """The edges and their nodes, all as text."""
         parser = self._parser
-        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.CharacterDataHandler, parser.buffer_text = self._text.append, True
+        self._listen(True)
         parser.StartDoctypeDeclHandler = _refuse_entities
         try:
             for block in blocks_with_progress(path):
-                parser.Parse(block)
+                self._take(block)
             parser.Parse(b"", True)
         except expat.ExpatError as error:
             complaint = expat.ErrorString(error.code)
@@ -98,6 +99,48 @@ class XmlGraph:
         table.directed = np.array(self._one_way, bool) if self._one_way else self._outermost
         table.users, table.declaration, table.notes = users, self._declaration, self._notes
         return table
+
+    def _listen(self, on: bool) -> None:
+        parser = self._parser
+        parser.StartElementHandler = self._start if on else None
+        parser.EndElementHandler = self._end if on else None
+        parser.CharacterDataHandler, parser.buffer_text = self._text.append if on else None, True
+
+    def _take(self, block: bytes) -> None:
+        """Read on. Edges that are written like the block's first are only checked by the parser."""
+        done = 0
+        if (first := EDGE.search(block)) and first[0].isascii():
+            self._parser.Parse(block[: first.start()])
+            edges, depth, done = len(self._one_way), self._depth, first.end()
+            self._parser.Parse(first[0])
+            if (len(self._one_way), self._depth) == (edges + 1, depth):  # it was not in a comment
+                done += self._take_alike(first[0], block[done:])
+        self._parser.Parse(block[done:])
+
+    def _take_alike(self, edge: bytes, text: bytes) -> int:
+        """Add the edges at the start of ``text`` that fit this one, and return their bytes."""
+        stencil, trial = Stencil(edge), copy.copy(self)
+        trial._records = {"node": Records(), "edge": Records()}
+        trial._one_way, trial._parser = array("b"), expat.ParserCreate()
+        trial._open = self._open.copy()
+        trial._listen(True)
+        try:
+            trial._parser.Parse(stencil.marked, True)
+        except expat.ExpatError:  # it cannot stand alone
+            return 0
+        if trial._records["node"].lines or len(trial._one_way) != 1:
+            return 0
+        cells = {name: values[0] for name, (_, values) in trial._records["edge"].cells.items()}
+        columns, length = stencil.cut(text, cells)
+        if length:
+            edges, count = self._records["edge"], len(columns["source"])
+            lines = edges.lines[-1] + len((edge + b".").splitlines()[1:]) * np.arange(1, count + 1)
+            edges.extend(lines, columns)
+            self._one_way += trial._one_way * count
+            self._listen(False)
+            self._parser.Parse(text[:length])
+            self._listen(True)
+        return length
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._depth += 1
