@@ -59,7 +59,7 @@ def fit_all(
     rows = (
         log if options.get("end") is None else log.until(observed(log.events, options["end"]).end)
     )
-    source = source_of(rows, network, **learning or {}, rng=rng)
+    source = source_of(rows, network, **learning or {}, rng=rng, threads=threads)
 
     def attempt(name: str, fit: Callable[[], Result], excuse: type[InputError]) -> None:
         try:

@@ -4,12 +4,16 @@ A *term* is one kind of audience, with one exponent and one fade: one entry of t
 ``agents/rules/audiences.py``. The sums are for a weight of 1, and are all that a likelihood needs.
 """
 
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from wellworn.agents.engine.compiling import part
 from wellworn.agents.rules.audiences import Audiences, Clock, busy_time
+from wellworn.experiments.execution.side_by_side import side_by_side
+from wellworn.experiments.execution.threads import thread_count
 from wellworn.experiments.fitting.levels import (
     Ears,
     Levels,
@@ -26,6 +30,7 @@ from wellworn.experiments.fitting.levels import (
 )
 
 NO_LIMIT = 2**61
+ROWS_A_THREAD = 10_000  # at the least
 
 
 class Rows(NamedTuple):
@@ -84,6 +89,28 @@ class Walker:
         model = self.audiences, self.ears, self.terms, self.clock, self.attempts
         _walk(*model, rows, windows, epochs, slots, sums, state)
         return state
+
+    def walk_in_threads(
+        self,
+        rows: Rows,
+        windows: np.ndarray,
+        epochs: np.ndarray,
+        slots: np.ndarray,
+        sums: Sums,
+        threads: int | None,
+    ) -> None:
+        """The same sums. Each thread takes a stretch of the stories, with its share of the rows."""
+        reached = rows.ticks <= windows[:, 1].repeat(np.diff(rows.bounds))
+        work = np.r_[0, reached.cumsum()][rows.bounds]
+        count = min(thread_count(threads), work[-1] // ROWS_A_THREAD + 1)
+        cuts = np.r_[work.searchsorted(work[-1] * np.arange(count) / count), len(windows)]
+
+        def walk(first: int, stop: int) -> None:
+            own = rows._replace(bounds=rows.bounds[first : stop + 1])
+            part_sums = sums._replace(failed=sums.failed[first:stop])
+            self.walk(own, windows[first:stop], epochs, slots, part_sums)
+
+        side_by_side([partial(walk, *ends) for ends in pairwise(cuts)], count, "Reading stories")
 
     def on_users(self, state: Levels, tick: int, weights: np.ndarray) -> np.ndarray:
         """By user, any newcomer last: the hazard at the start of ``tick``, under these weights."""

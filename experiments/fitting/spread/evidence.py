@@ -78,7 +78,8 @@ class Evidence:
             windows = np.tile([first, stop - 1], (len(log.names), 1))
             own = np.where(inside, slots, -1)
             seen = np.where(habits.known[log.users], log.users, len(log.ids))
-            walker.walk(as_rows(log, seen, source.tick), windows, epochs, own, sums)
+            stories = as_rows(log, seen, source.tick)
+            walker.walk_in_threads(stories, windows, epochs, own, sums, source.threads)
             del habits, kinds, walker  # or two periods' audiences would be held at once
             advance(1)
         self.met, self.newcomers = sums.met, new

@@ -346,7 +346,8 @@ def fit_before(source: Source, date: pd.Timestamp) -> SpreadFit:
     cut = microseconds(date)
     if (count := int(np.count_nonzero(source.log.times < cut))) not in source.earlier:
         try:
-            fit = SpreadFit(Source(source.log.before(cut), source.listed, source.options))
+            rows = source.log.before(cut), source.listed
+            fit = SpreadFit(Source(*rows, source.options, threads=source.threads))
         except TooThinError as error:
             raise TooThinError(f"before {spelt_time(date.floor('s'))}, {error}") from None
         source.earlier = dict([*source.earlier.items(), (count, fit)][-KEPT_FITS:])

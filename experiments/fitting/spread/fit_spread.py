@@ -10,6 +10,7 @@ from wellworn.environments.period import (
     MICROSECOND,
     duration,
 )
+from wellworn.experiments.execution.threads import thread_count
 from wellworn.experiments.fitting.spread import saving
 from wellworn.experiments.fitting.spread.fit import SpreadFit
 from wellworn.experiments.fitting.spread.listing import listed_together
@@ -24,6 +25,7 @@ def fit_spread(
     tick: Any = None,
     camps: int | None = None,
     rng: Any = None,
+    threads: int | None = None,
 ) -> SpreadFit:
     """Learn how a log's stories spread: who hears whom, for how long, and how stories differ.
 
@@ -39,6 +41,7 @@ def fit_spread(
             own clock, and a second at least.
         camps: Into how many camps to part the users; by default as many as the log shows.
         rng: The seed, for the intervals and for the sample that a large log is cut down to.
+        threads: Cores to use, by default all. The result does not depend on it.
 
     Returns:
         A :class:`SpreadFit`. Print it for a summary.
@@ -55,7 +58,7 @@ def fit_spread(
     References:
         Hawkes (1971), *Spectra of some self-exciting and mutually exciting point processes*.
     """
-    return SpreadFit(source_of(events, network, tick, camps, rng))
+    return SpreadFit(source_of(events, network, tick, camps, rng, threads))
 
 
 def source_of(
@@ -64,6 +67,7 @@ def source_of(
     tick: Any = None,
     camps: int | None = None,
     rng: Any = None,
+    threads: int | None = None,
 ) -> Source:
     """``fit_spread``'s arguments, checked. A fit and its backtest can be made from it at once."""
     if isinstance(events, Network):
@@ -73,11 +77,11 @@ def source_of(
     tick = None if tick is None else duration("tick", tick) // MICROSECOND
     camps = None if camps is None else whole("camps", camps, 1, MAX_CAMPS)
     options = Options(network, tick, camps, resolve_rng(rng))
-    log = StoryLog.of(events)
+    threads, log = None if threads is None else thread_count(threads), StoryLog.of(events)
     if network is not None:
         in_network(network, log.adoptions.ids)
     listed = listed_together(log.events, log.adoptions.ids)
-    return Source(log.adoptions, listed, options)
+    return Source(log.adoptions, listed, options, threads=threads)
 
 
 def read_fit(path: str | os.PathLike[str]) -> SpreadFit:

@@ -47,8 +47,9 @@ class Source:
         listed: np.ndarray,
         options: Options,
         period: Period | None = None,
+        threads: int | None = None,
     ) -> None:
-        self.options, self.given = options, options.network
+        self.options, self.given, self.threads = options, options.network, threads
         if not len(log.times):
             raise TooThinError("the log has no rows to learn a spread from")
         self.period = period = period or Period.of(

@@ -34,7 +34,7 @@ def from_each_speaker(spread, users, ticks, tick):
 
 @pytest.mark.parametrize("attempts", [None, 4])
 @pytest.mark.parametrize("skipped", [0, 30])
-def test_met_and_failed_hazards_are_those_of_the_formula(attempts, skipped):
+def test_met_and_failed_hazards_are_those_of_the_formula(monkeypatch, attempts, skipped):
     spread, random = made_spread(N, attempts=attempts), np.random.default_rng(1)
     stories, used = [made_story(random, count) for count in (9, 2, 11)], spread.weights > 0
     users, ticks, parents = (np.concatenate(each) for each in zip(*stories, strict=True))
@@ -47,8 +47,10 @@ def test_met_and_failed_hazards_are_those_of_the_formula(attempts, skipped):
     )
     terms = Terms.where(used, spread.crowding, spread.fades)
     walker, slots = Walker(spread.audiences, terms, spread.clock, attempts), judged.cumsum() - 1
-    for each in (sums, told):
-        walker.walk(rows, np.tile([first, last], (3, 1)), EPOCHS, np.where(judged, slots, -1), each)
+    windows = np.tile([first, last], (3, 1))
+    monkeypatch.setattr("wellworn.experiments.fitting.hazards.ROWS_A_THREAD", 1)
+    for each, threads in ((sums, 1), (told, 3)):
+        walker.walk_in_threads(rows, windows, EPOCHS, np.where(judged, slots, -1), each, threads)
     met, from_parent, failed = [], [], np.zeros((3, len(EPOCHS)))
     for story, (users, ticks, parents) in enumerate(stories):
         for tick in range(max(first, ticks[0] + 1), last + 1):
