@@ -8,6 +8,7 @@ import numpy as np
 
 from wellworn.agents.engine.plan import NEVER, Plan
 from wellworn.agents.engine.stepping import steps
+from wellworn.agents.engine.stepping.rescaling import dampen
 from wellworn.agents.engine.stepping.state import FOLLOW, LETTER
 from wellworn.agents.rules.policies import trigger_tick
 from wellworn.environments.interventions.acts import (
@@ -61,7 +62,7 @@ class DueActs:
         world.must_suit(self.cascade)
         first_kind, self.plan = len(self.plan.chances), with_rivals(self.plan, world, self.cascade)
         self._kinds += [rival_settings(self.cascade, own) for *_, own in world.of(Correcting)]
-        self.run.chances = self.plan.chances
+        self.run.update(chances=self.plan.chances, chance=self.plan.chance)
         if every_run:
             self._planned.append((world, first_kind))
         else:
@@ -124,7 +125,7 @@ class DueActs:
                     self._link(act.senders, act.receivers)
                 case Seeding():
                     pairs = np.column_stack([act.users, np.full_like(act.users, act.meme)])
-                    self.society.request(steps.OFFER, pairs.ravel())
+                    self.society.request(steps.OFFER, values=pairs.ravel())
                 case Block() | Dampening() | Deterrence() | Removal():
                     self._restrain(act)
         if self._restraints:
@@ -158,7 +159,7 @@ class DueActs:
             if not run.has_factors:
                 run.fill("factors", 1, run.n_arcs)
             run.update(has_factors=1, thinned=run.thinned or (run.looks and 0 < act.factor < 1))
-            self.society.request(steps.DAMPEN, act.arcs_in(self.society.network), act.factor)
+            dampen(self.run.address, act.arcs_in(self.society.network), act.factor)
 
     def _link(self, senders: np.ndarray, receivers: np.ndarray) -> None:
         if len(senders) > self.run.mail_room:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wellworn.agents.engine.plan import NEVER
-from wellworn.agents.engine.stepping import steps
+from wellworn.agents.engine.stepping.rescaling import rescale
 from wellworn.agents.engine.stepping.state import REMOVED, STATE
 from wellworn.agents.rules.policies import in_share
 from wellworn.environments.interventions.acts import Block, Dampening, Deterrence, Removal
@@ -66,7 +66,7 @@ class Restraints:
         run.deadlines[:] = deadlines
         run.new_factors = self._factors * factors.clip(min=PAUSED)
         run.new_readiness = self._readiness * readiness.clip(min=PAUSED)
-        self.society.request(steps.RESCALE)
+        rescale(self.society.run.address)
         run.down = self._down or any(isinstance(act, Removal) for act, _ in self._passing)
         run.thinned = run.looks and ((run.factors > PAUSED) & (run.factors < 1)).any()
 

@@ -224,7 +224,7 @@ class Roster:
         run, own, place = self.run, user.__dict__, user.position
         if self.current is None:
             if state != run.cells.item(STATE, place):
-                self.society.request(steps.BECOME, np.array([place, state]))
+                self.society.request(steps.BECOME, place, state)
             shown = self.shown[: ADOPTED_AT + 1, place] = run.cells[: ADOPTED_AT + 1, place]
             self._show_states([place], *shown[:, None].tolist())
             return self.model.disturbed()
@@ -309,7 +309,7 @@ class Roster:
             return True
         self._spreading("accepts")
         self.run.drew = 1
-        return self.society.request(steps.FLIP, np.array([sender.position, receiver.position]))
+        return bool(self.society.request(steps.FLIP, sender.position, receiver.position))
 
 
 def _edited(users: list[User], user: User, wanted: bool) -> list[User]:

@@ -281,9 +281,9 @@ class Society:
         self.run.update(mail=np.empty(LETTER * letters, np.int64), mail_room=letters)
         self.run.update(scratch=np.empty(4 * letters, np.int32), scratch_room=4 * letters)
 
-    def request(self, what: int, values: Any = NOTHING, number: float = 0.0) -> bool:
-        """Have the stepping kernel do one of its small jobs."""
-        return steps.request(self.run.address, what, values, number)
+    def request(self, what: int, one: int = 0, other: int = 0, values: Any = NOTHING) -> int:
+        """Have the stepping kernel do one of its jobs."""
+        return steps.request(self.run.address, what, values, one, other)
 
     def commit(self, show: bool = True) -> None:
         """Apply the drafts and the mail, and show the agents the outcome."""

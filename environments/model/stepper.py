@@ -56,6 +56,7 @@ class Stepper:
             "memes",
             "background",
             "recovery",
+            "chance",
             "chances",
             "shares",
         ):
@@ -83,7 +84,7 @@ class Stepper:
         self.acts.start(number)
         society.request(steps.START)
         society.set_up()
-        society.request(steps.OFFER, dealt_seeds(self.plan, run.run_key))
+        society.request(steps.OFFER, values=dealt_seeds(self.plan, run.run_key))
         self.acts.carry_out(0)
         self.advance(0)
 
@@ -116,7 +117,7 @@ class Stepper:
                 acts.watch()  # for adoptions that were made by hand
                 acts.carry_out(run.now + 1)
             stop = min(until, acts.next_step - 1)
-            status = steps.advance(run.address, stop, most_steps)
+            status = society.request(steps.ADVANCE, stop, most_steps)
             if run.stage == steps.BETWEEN:
                 acts.watch()
             if status == steps.NO_ROOM:
@@ -176,7 +177,7 @@ class Stepper:
         if run.now >= self.horizon or self.gave_up:
             return True
         may_end = self.acts.next_step == NEVER and (run.endless or not run.stepping)
-        return may_end and steps.is_over(run.address)
+        return may_end and bool(self.society.request(steps.IS_OVER))
 
     def counts(self, step: int) -> list[int]:
         """Holders; those in the core; the new; the corrected; reach; the immune; then by meme."""

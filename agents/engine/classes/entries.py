@@ -8,30 +8,55 @@ from typing import Any
 
 import numba
 
-from wellworn.agents.engine.classes.runtime import address_of, begin_turn, hook_key
+from wellworn.agents.engine.classes.runtime import (
+    TURNS,
+    address_of,
+    begin_turn,
+    hook_key,
+    room_for_draws,
+)
 from wellworn.agents.engine.classes.values import as_user, float_bits, position, truth
-from wellworn.agents.engine.draws import subkey
+from wellworn.agents.engine.draws import subkey, uniform
 from wellworn.agents.engine.stepping.changes import commit_turn
+from wellworn.agents.engine.stepping.pointers import fetch_early
 from wellworn.agents.engine.stepping.state import ACCEPTS, ASK
+from wellworn.agents.engine.vector_code import INSTRUCTIONS
 from wellworn.agents.rules.asking import reinforcing_by, walking_by
 
 CHOOSING, HEARING = -3, -4  # the branches of a choice's key for users' own random numbers
+DRAWS_AHEAD = INSTRUCTIONS == "avx512f"  # elsewhere, the draws that go unused would cost too much
+CACHED_LINKS = 2**18  # fewer stay in the processor's cache
 
 merged = numba.njit(
     forceinline=True, boundscheck=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )
 
 
-def every_user(method: Any, hook: int) -> Callable[..., None]:
-    """``__init__`` or ``step``, for each user who is not blocked."""
+def every_user(method: Any, hook: int, picks: bool, incoming: bool) -> Callable[..., None]:
+    """``__init__`` or ``step``, for each user who is not blocked.
+
+    Most turns begin with a draw, and then branch on it. Those draws are made ahead, in vectors.
+    If the method ``picks`` at random among links (the ``incoming`` ones, or the others), the link
+    that the draw would pick is fetched from memory too.
+    """
 
     def take_turns(run: Any) -> None:
         run.key = hook_key(run.run_key, run.now + run.step_offset, hook)
         run.sender, run.layer, now = -1, 0, run.now
-        for user in range(run.n_users):
-            if run.deadlines[user] > now:
-                begin_turn(run, user)
-                method(run, as_user(user))
+        draws, fetches = room_for_draws(), picks and DRAWS_AHEAD and run.pool_used > CACHED_LINKS
+        for first in range(0, run.n_users, TURNS):
+            for turn in range(TURNS * DRAWS_AHEAD):
+                draws[turn] = uniform(run.key, first + turn << 32)
+            stop = min(first + TURNS, run.n_users)
+            for user in range(first, stop if fetches else first):
+                row = user + run.incoming * incoming
+                fetch_early(run.pool, run.starts[row] + int(draws[user - first] * run.sizes[row]))
+            for user in range(first, stop):
+                if run.deadlines[user] > now:
+                    begin_turn(run, user)
+                    if DRAWS_AHEAD:
+                        run.first_draw, run.has_first_draw = float_bits(draws[user - first]), 1
+                    method(run, as_user(user))
 
     return merged(take_turns)
 

@@ -165,6 +165,8 @@ class Members:
         if given is None and name in STATES:
             return call(name, RUN, user)
         if given is None and name in ("neighbours", "following"):
+            self.translation.follows |= name == "following"
+            self.translation.looks = True
             lists = "relinked" if self.schema.names & {"follow", "unfollow"} else "linked"
             return call("as_users", call(lists, RUN, user, name == "following"))
         if given is None and name in FACTS:

@@ -236,6 +236,7 @@ class MethodRewriter(Rewriter):
     def _random(self, name: str, node: ast.Call) -> ast.expr:
         """Python works out a call's arguments before it draws, so they go first."""
         arguments, keywords = self._arguments(node)
+        self.translation.chooses |= name == "choice"
         if name in ("random", "choice"):
             return call(name, RUN, *arguments, keywords=keywords)
         if name not in FORMULAS:

@@ -24,13 +24,13 @@ from wellworn.agents.engine.classes.rewriting import load
 from wellworn.agents.engine.classes.translation import Schema, Translation, Untranslatable
 from wellworn.agents.engine.code_cache import checksum_with_imports
 from wellworn.agents.engine.compiling import as_c_function, kernel
-from wellworn.agents.engine.stepping.state import INIT, STEP, attach
+from wellworn.agents.engine.stepping.state import INIT, STEP, attach, borrowed, give_back
 
 # By hook: its loop, the methods that the loop calls, and the loop's arguments after the state.
 HOOKS = {
-    "__init__": (f"every_user(__init__, {INIT})", ["__init__"], ""),
+    "__init__": (f"every_user(__init__, {INIT}, False, False)", ["__init__"], ""),
     "accepts": ("every_attempt(accepts)", ["accepts"], ""),
-    "step": (f"every_user(step, {STEP})", ["step"], ""),
+    "step": (f"every_user(step, {STEP}, picks, incoming)", ["step"], ""),
     "reinforce": (
         "every_interaction(choose_recipient)",
         ["choose_recipient"],
@@ -47,11 +47,12 @@ ENTRY = """\
 loop = entries.{loop}
 
 def entry(address, {arguments}):
-    run = attach(address)
+    run = borrowed(attach(address))
     try:
         loop(run, {arguments})
     except Exception:
         run.fault = max(run.fault, {failed})
+    give_back(run)
 """
 REMEMBERED = 64  # translations
 
@@ -114,7 +115,9 @@ def _build(translation: Translation, hook: str, name: str) -> Any:
     loop, _, arguments = HOOKS[hook]
     module = sys.modules[name] = types.ModuleType(name)
     names = vars(module)
-    names.update(_w=_RUNTIME, _math=math, entries=entries, attach=attach)
+    names.update(_w=_RUNTIME, _math=math, entries=entries)
+    names.update(attach=attach, borrowed=borrowed, give_back=give_back)
+    names.update(picks=translation.chooses and translation.looks, incoming=translation.follows)
     for function, (tree, file) in translation.functions.items():
         exec(compile(ast.Module([tree], []), file or "<wellworn>", "exec"), names)
         names[function] = entries.merged(names[function])

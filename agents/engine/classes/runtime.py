@@ -31,11 +31,13 @@ from wellworn.agents.engine.stepping.state import (
     STATE,
     SUSCEPTIBLE,
     UNFOLLOW,
+    lender,
 )
 from wellworn.agents.rules.choosing import choose_recipient
 from wellworn.agents.rules.preferences import Ties, new_layer
 
 FAILED, OUT_OF_ROOM = 1, 2  # the values of ``run.fault``
+TURNS = 128  # whose first draws are made at once
 
 
 @lean
@@ -46,17 +48,16 @@ def hook_key(run_key: int, step: int, hook: int) -> int:
 
 @lean
 def begin_turn(run: Any, user: int) -> None:
-    run.me, run.drawn, run.first_letter, run.scratch_used = (
-        user,
-        np.int64(user) << 32,
-        run.n_mail,
-        0,
-    )
+    run.me, run.drawn, run.has_first_draw = user, np.int64(user) << 32, 0
+    run.first_letter, run.scratch_used = run.n_mail, 0
 
 
 @lean
 def random(run: Any) -> float:
     run.drawn, run.drew = run.drawn + 1, 1
+    if run.has_first_draw:
+        run.has_first_draw = 0
+        return as_float(run.first_draw)
     return uniform(run.key, run.drawn - 1)
 
 
@@ -241,30 +242,33 @@ def relinked(run: Any, user: Any, incoming: bool) -> tuple[int, int]:
         and run.n_mail > run.first_letter
         and (incoming or not run.incoming)
     ):
-        return _own_list(run, run.me + run.incoming)
+        start, size = run.scratch_used, linked(run, user, True)[1]
+        if start + size + run.n_mail - run.first_letter > run.scratch_room:
+            run.fault = OUT_OF_ROOM
+            raise MemoryError
+        size = _own_list(lender(run), run.me, start, run.first_letter, run.n_mail)
+        run.scratch_used += size
+        return address_in(run.scratch, start), size
     return linked(run, user, incoming)
 
 
 @part
-def _own_list(run: Any, row: int) -> tuple[int, int]:
+def _own_list(run: Any, me: int, start: int, first_letter: int, n_mail: int) -> int:
+    """Write whom a user follows, after these letters, from ``scratch[start]``; return how many."""
     lists, starts, sizes = (
         (run.seen, run.seen_starts, run.seen_sizes)
         if run.hindered
         else (run.pool, run.starts, run.sizes)
     )
-    start, size = run.scratch_used, sizes[row]
-    if start + size + run.n_mail - run.first_letter > run.scratch_room:
-        run.fault = OUT_OF_ROOM
-        raise MemoryError
+    size = sizes[me + run.incoming]
     for offset in range(size):
-        run.scratch[start + offset] = lists[starts[row] + offset]
-    for letter in range(LETTER * run.first_letter, LETTER * run.n_mail, LETTER):
-        if run.mail[letter] >= FOLLOW and run.mail[letter + 1] == run.me:
+        run.scratch[start + offset] = lists[starts[me + run.incoming] + offset]
+    for letter in range(LETTER * first_letter, LETTER * n_mail, LETTER):
+        if run.mail[letter] >= FOLLOW and run.mail[letter + 1] == me:
             size = edit_list(
                 run.scratch, start, size, run.mail[letter + 2], run.mail[letter] == FOLLOW
             )
-    run.scratch_used += size
-    return address_in(run.scratch, start), size
+    return size
 
 
 @lean
@@ -280,7 +284,7 @@ def accepts(run: Any, user: Any, sender: Any) -> bool:
     if not run.spreading:
         return True
     ends, run.drew = (position(sender), position(user)), 1
-    return is_linked(run, ends[0], ends[1]) and flip(run, ends[0], ends[1], 3)
+    return is_linked(run, ends[0], ends[1]) and flip(lender(run), ends[0], ends[1], 3)
 
 
 @lean
@@ -304,6 +308,16 @@ def address_of(typing: Any, value: Any) -> Any:
         return builder.ptrtoint(copy, cgutils.intp_t)
 
     return types.int64(value), build
+
+
+@intrinsic
+def room_for_draws(typing: Any) -> Any:
+    """``TURNS`` floats, good until the calling function returns."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_value_type(types.float64), TURNS)
+
+    return types.CPointer(types.float64)(), build
 
 
 def layer_type() -> Any:

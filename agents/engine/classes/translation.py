@@ -89,6 +89,8 @@ class Translation:
         parameters: How to fetch each, and its kind.
         assumptions: Likewise for all that was looked up; it holds while their kinds stay.
         uses: The facts about users that it reads, such as ``community``.
+        chooses: Whether it calls ``random.choice``.
+        looks: Whether it reads a user's links; and ``follows``, whether those are ``following``.
     """
 
     def __init__(self, schema: Schema, slot: int) -> None:
@@ -97,6 +99,7 @@ class Translation:
         self.parameters: list[tuple[Fetch, str]] = []
         self.assumptions: list[tuple[Fetch, Any]] = []
         self.uses: set[str] = set()
+        self.chooses = self.looks = self.follows = False
         self.entry: Any = None  # once compiled
         self._members: dict[tuple[type, type | None, str], Any] = {}
         self._names: dict[Any, str] = {}

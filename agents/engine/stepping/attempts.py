@@ -28,9 +28,11 @@ from wellworn.agents.engine.stepping.links import (
     pair_luck,
     readiness,
 )
-from wellworn.agents.engine.stepping.state import ALWAYS, ASK, SUSCEPTIBLE, WINDOW, as_bits
+from wellworn.agents.engine.stepping.pointers import as_bits, fetch_early
+from wellworn.agents.engine.stepping.state import ALWAYS, ASK, SUSCEPTIBLE, WINDOW
 from wellworn.agents.rules.waiting import NEVER, attempts_to_pass, attention, hazard
 
+AHEAD = 4  # senders between asking memory for their arcs and reading them
 INFINITY = 0x7FF0000000000000  # as bits
 FEWEST_HITS, MOST_HITS = 0.01, 500.0  # a step, between which sampling is quick and exact
 
@@ -63,8 +65,8 @@ def _wait(run: Any, key: int, kind: int, arc: int) -> float:
     """The attention that it takes for an arc to transmit."""
     bits = draw(key, arc, 0)
     if run.has_shares:
-        bits = draw(key, run.shares[arc], run.shares[run.n_arcs + BLOCK + arc])
-    chance = run.chances[kind * run.n_arcs + arc] * hindrance(run, kind, arc)
+        bits = draw(key, np.int64(run.shares[arc]), np.int64(run.shares[run.n_arcs + BLOCK + arc]))
+    chance = (run.chance or run.chances[kind * run.n_arcs + arc]) * hindrance(run, kind, arc)
     return hazard((bits + 0.5) / DRAWS) / hazard(chance)
 
 
@@ -148,7 +150,7 @@ def tries_every_step(run: Any, sender: int) -> bool:
 @part
 def stretch(run: Any, sender: int, arc: int, before: float) -> None:
     """Rescale what is left of an arc's wait, now that its ``hindrance`` is not as ``before``."""
-    kind = run.drawn_for[sender]
+    kind = np.int64(run.drawn_for[sender])
     reading = clock(run, sender) if run.cells[sender] == kind else run.base[sender]
     chance = run.chances[kind * run.n_arcs + arc]
     if chance * before == 1:  # a sure arc has no wait to stretch, so its draw is used afresh
@@ -222,6 +224,11 @@ def make_attempts(run: Any) -> int:
         if run.sampled[sender]:
             run.due_users[run.n_users + n_sampled], n_sampled = sender, n_sampled + 1
             continue
+        coming = run.indptr[run.due_users[min(index + AHEAD, n_senders - 1)]]
+        for further in range(0, WINDOW, 8):
+            fetch_early(run.due, coming + further)
+        fetch_early(run.receivers, coming)
+        fetch_early(run.receivers, coming + BLOCK)
         kind, before = run.cells[sender], n_fired
         level = int(np.float64(_reading(run, sender)).view(np.int64)) - 1
         n_fired, as_bits(run.soonest)[sender] = due_by(
@@ -231,8 +238,8 @@ def make_attempts(run: Any) -> int:
         run.due_users[n_clocked] = sender if one_by_one and _try_each_link(run, sender) else ~sender
         n_clocked, stop, n_fired = n_clocked + 1, n_fired, before
         for place in range(before, stop):
-            arc = fired[place]
-            receiver = run.receivers[arc]
+            arc = np.int64(fired[place])
+            receiver = np.int64(run.receivers[arc])
             add_ask(
                 run,
                 receiver,
@@ -246,11 +253,12 @@ def make_attempts(run: Any) -> int:
             n_fired += (run.forgetting != 0) | can_take(run, receiver, kind, now)
     key = retry_key(run, 2)
     for place in range(n_fired):
-        arc, sender = fired[place], fired[run.n_arcs + place]
+        arc, sender = np.int64(fired[place]), np.int64(fired[run.n_arcs + place])
         run.due[arc] = due = _reading(run, sender) + _wait(run, key, run.cells[sender], arc)
         run.soonest[sender] = min(run.soonest[sender], due)
     for index in range(n_clocked):
-        set_wake(run, max(run.due_users[index], ~run.due_users[index]), run.due_users[index] >= 0)
+        noted = np.int64(run.due_users[index])
+        set_wake(run, max(noted, ~noted), noted >= 0)
     return n_sampled
 
 
@@ -271,7 +279,7 @@ def _try_each_link(run: Any, sender: int) -> bool:
     always, again = run.asking == ALWAYS and kind < run.memes, run.forgetting != 0
     own, own_end, start = run.indptr[sender], run.indptr[sender + 1], run.starts[sender]
     for slot in range(start, start + run.sizes[sender]):
-        receiver = run.pool[slot]
+        receiver = np.int64(run.pool[slot])
         while own < own_end and run.receivers[own] < receiver:
             own += 1
         arc = own if own < own_end and run.receivers[own] == receiver else -1
@@ -314,7 +322,7 @@ def is_trying(run: Any, sender: int, step: int) -> bool:
     hopeful = step == run.since[sender] + 1 or (run.asking == ALWAYS and kind < run.memes)
     start, lasting = run.starts[sender], not (run.forgetting or run.rewired[sender])
     for offset in range(run.cursors[sender] if lasting else 0, run.sizes[sender]):
-        receiver = run.pool[start + offset]
+        receiver = np.int64(run.pool[start + offset])
         arc = (
             arc_between(run, sender, receiver)
             if run.rewired[sender]

@@ -117,8 +117,8 @@ def commit(run: Any, after_steps: bool) -> bool:
     ``after_steps`` is whether users' ``step`` wrote them, whose adoptions a nudge can still stop.
     """
     n, mail = run.n_users, run.mail
-    while run.mail_done < run.n_mail:
-        letter = LETTER * run.mail_done
+    for done in range(run.mail_done, run.n_mail):
+        letter = LETTER * done
         action, user, row, value = (
             mail[letter],
             mail[letter + 1],
@@ -127,6 +127,7 @@ def commit(run: Any, after_steps: bool) -> bool:
         )
         if action >= FOLLOW:  # the row is the one whom the user follows
             if not relink(run, row, user, action == FOLLOW):
+                run.mail_done = done
                 return False
             run.still = 0
             for sender in (row, user):
@@ -136,7 +137,6 @@ def commit(run: Any, after_steps: bool) -> bool:
                     set_wake(run, sender, True)
         else:
             _deliver(run, action, user, row, value, mail[letter + 4])
-        run.mail_done += 1
     run.n_mail = run.mail_done = 0
     for row in range(ADOPTED_AT + 1, run.n_rows):
         if run.wrote[row]:

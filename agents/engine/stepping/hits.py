@@ -11,13 +11,14 @@ import numpy as np
 
 from wellworn.agents.engine.compiling import lean, part
 from wellworn.agents.engine.draws import uniform
-from wellworn.agents.engine.stepping.attempts import add_ask, can_take, is_open, retry_key
+from wellworn.agents.engine.stepping.attempts import add_ask, is_open, retry_key
 from wellworn.agents.engine.stepping.links import attention_left, hindrance
-from wellworn.agents.engine.stepping.state import ASK
+from wellworn.agents.engine.stepping.state import ASK, SUSCEPTIBLE
 from wellworn.agents.rules.waiting import hazard
 
 BATCH = 1024  # hits that are dealt with at once; also the most that one sender can have
-HITS_ROOM = 2 * BATCH + 8
+ARCS = 2 * BATCH + 8  # how far behind each hit its arc is noted
+HITS_ROOM = 2 * ARCS
 FIRST = 6  # terms of the Poisson law that are always summed
 _RECIPROCALS = 1 / np.arange(1, BATCH + 1)
 
@@ -65,19 +66,29 @@ def _place(run: Any, key: int, hit: int) -> float:
 
 @part
 def _land(run: Any, key: int, n_hits: int) -> None:
+    """Ask about the hits that count. Short loops let the processor fetch many arcs at once."""
     hits, kept, now = run.hits, 0, run.now
     for index in range(n_hits):
-        hit = hits[kept] = hits[index]
-        receiver = run.receivers[run.indptr[hit >> 32] + int(_place(run, key, hit))]
-        kept += can_take(run, receiver, run.cells[hit >> 32], now)
+        hits[ARCS + index] = run.indptr[hits[index] >> 32] + int(_place(run, key, hits[index]))
+    for index in range(n_hits):
+        hits[kept], hits[ARCS + kept] = hits[index], hits[ARCS + index]
+        kept += (run.cells[run.receivers[hits[ARCS + index]]] == SUSCEPTIBLE) | (run.switching != 0)
+    alike, previous, marks = run.chance > 0 and not run.has_factors, -1, 0
     for index in range(kept):
-        sender, place = hits[index] >> 32, _place(run, key, hits[index])
-        kind, arc, top = run.cells[sender], run.indptr[sender] + int(place), run.top_chances[sender]
-        chance = run.chances[kind * run.n_arcs + arc] * hindrance(run, kind, arc)
-        wanted = chance == top or (place - int(place)) * hazard(top) < hazard(chance)
-        earlier = run.n_asks - 1  # a second hit on an arc does not count
-        while earlier >= 0 and run.asks[ASK * earlier + 1] == sender:
+        sender, arc = int(hits[index] >> 32), int(hits[ARCS + index])
+        kind, receiver = np.int64(run.cells[sender]), np.int64(run.receivers[arc])
+        wanted = is_open(run, kind, receiver, arc, now)
+        if not alike:
+            chance = run.chances[kind * run.n_arcs + arc] * hindrance(run, kind, arc)
+            top = run.top_chances[sender]
+            if chance != top:
+                place = _place(run, key, hits[index])
+                wanted &= (place - int(place)) * hazard(top) < hazard(chance)
+        # A second hit on an arc does not count. A bit for each arc mod 64 spares most searches.
+        marks, previous = marks * (sender == previous), sender
+        earlier = run.n_asks - 1
+        while marks >> (arc & 63) & 1 and earlier >= 0 and run.asks[ASK * earlier + 1] == sender:
             wanted &= run.asks[ASK * earlier + 2] != arc
             earlier -= 1
-        receiver = run.receivers[arc]
-        add_ask(run, receiver, sender, arc, True, wanted and is_open(run, kind, receiver, arc, now))
+        marks |= 1 << (arc & 63)
+        add_ask(run, receiver, sender, arc, True, wanted)

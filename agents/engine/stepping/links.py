@@ -109,7 +109,9 @@ def readiness(run: Any, kind: int, user: int) -> float:
 @lean
 def hindrance(run: Any, kind: int, arc: int) -> float:
     """All that interventions have multiplied the chance of one of the network's arcs by."""
-    return run.factors[arc] * readiness(run, kind, run.receivers[arc]) if run.has_factors else 1.0
+    if run.has_factors:
+        return run.factors[arc] * readiness(run, kind, np.int64(run.receivers[arc]))
+    return 1.0
 
 
 @part
@@ -154,7 +156,7 @@ def filter_lists(run: Any) -> None:
         owner, start = row - n * (row >= n), run.starts[row]
         run.seen_starts[row] = used
         for slot in range(start, start + run.sizes[row]):
-            other = run.seen[used] = run.pool[slot]
+            other = run.seen[used] = np.int64(run.pool[slot])
             is_open = run.deadlines[other] > now
             if run.has_factors and is_open:
                 sender, receiver = (other, owner) if row >= run.incoming else (owner, other)

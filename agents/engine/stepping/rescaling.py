@@ -16,19 +16,19 @@ from wellworn.agents.engine.stepping.attempts import (
 )
 from wellworn.agents.engine.stepping.changes import wait_for_outside
 from wellworn.agents.engine.stepping.links import hindrance
-from wellworn.agents.engine.stepping.state import SUSCEPTIBLE
+from wellworn.agents.engine.stepping.state import SUSCEPTIBLE, attach
 from wellworn.agents.rules.waiting import hazard
 
 
 @part
-def dampen(run: Any, arcs: np.ndarray, factor: float) -> None:
+def dampen(address: int, arcs: np.ndarray, factor: float) -> None:
     """Multiply the chances of these sorted arcs by ``factor``."""
-    sender = 0
+    run, sender = attach(address), 0
     for index in range(len(arcs)):
         arc = arcs[index]
         while run.indptr[sender + 1] <= arc:
             sender += 1
-        before = hindrance(run, run.drawn_for[sender], arc)
+        before = hindrance(run, np.int64(run.drawn_for[sender]), arc)
         run.factors[arc] *= factor
         if run.drawn_for[sender] >= 0:
             stretch(run, sender, arc, before)
@@ -37,11 +37,12 @@ def dampen(run: Any, arcs: np.ndarray, factor: float) -> None:
 
 
 @part
-def rescale(run: Any) -> None:
+def rescale(address: int) -> None:
     """Put ``new_factors`` and ``new_readiness`` in force. Both may be higher than the old.
 
     ``new_readiness`` is left holding the old.
     """
+    run = attach(address)
     for user in range(run.n_users):
         old = run.readiness[user]
         run.readiness[user], run.new_readiness[user] = run.new_readiness[user], old
@@ -52,7 +53,7 @@ def rescale(run: Any) -> None:
                 left = max(left - steps * hazard(run.background * old), 0.0)
             wait_for_outside(run, user, left)
     for sender in range(run.n_users):
-        kind = run.drawn_for[sender]
+        kind = np.int64(run.drawn_for[sender])
         for arc in range(run.indptr[sender], run.indptr[sender + 1]):
             before, run.factors[arc] = run.factors[arc], run.new_factors[arc]
             if kind >= 0:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -51,7 +52,7 @@ _DECLARED = [
     (_SETTING, "i8", "run_key step_offset clock_offset"),
     # The cascade, and its network: see ``Plan``. ``factors`` are what interventions leave of arcs.
     (_SETTING, "i8", "n_arcs attempts exposures memes switching endless has_shares has_factors"),
-    (_SETTING, "f8", "fade background recovery immunity"),
+    (_SETTING, "f8", "chance fade background recovery immunity"),
     (_ARRAY, "i8", "indptr deadlines"),
     (_ARRAY, "i4", "receivers"),
     (_ARRAY, "u4", "shares"),
@@ -85,10 +86,11 @@ _DECLARED = [
     (_VARIABLE, "i8", "watch"),  # the count of adopters at which to stop for a trigger, or 0
     # The turn that is being taken.
     (_VARIABLE, "i8", "me sender coin key drawn drew first_letter scratch_used fault"),
-    (_VARIABLE, "i8", "layer local_share picks pick_key"),
+    (_VARIABLE, "i8", "layer local_share picks pick_key first_draw has_first_draw"),
 ]
 _ALL = [(name, dtype, role) for role, dtype, names in _DECLARED for name in names.split()]
 _SLOTS = {name: (place, dtype, role) for place, (name, dtype, role) in enumerate(_ALL)}
+_FIRST_VARIABLE = _SLOTS["now"][0]
 
 
 class State:
@@ -129,7 +131,7 @@ class State:
 
     def clear_variables(self) -> None:
         """Set every variable to 0, as at the start of a run."""
-        self._table[_SLOTS["now"][0] :] = 0
+        self._table[_FIRST_VARIABLE:] = 0
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         table = state["_table"].copy()
@@ -148,8 +150,14 @@ class _StateType(types.Type):
         super().__init__(f"SteppedRun{checksum_with_imports(__file__)[:8]}")
 
 
-_STATE = _StateType()
-register_model(_StateType)(models.OpaqueModel)
+@register_model(_StateType)
+class _Addresses(models.StructModel):
+    def __init__(self, manager: Any, kind: _StateType) -> None:
+        words = types.CPointer(types.int64)
+        super().__init__(manager, kind, [("table", words), ("variables", words)])
+
+
+_STATE, _WORD = _StateType(), ir.IntType(64)
 _NUMBERS = {"i8": types.int64, "i4": types.int32, "u4": types.uint32, "u1": types.uint8}
 
 
@@ -168,14 +176,15 @@ class _Slots(AttributeTemplate):
 
 
 def _slot(context: Any, builder: Any, state: Any, name: str) -> Any:
-    words = builder.bitcast(state, ir.IntType(64).as_pointer())
-    word = builder.gep(words, [ir.IntType(64)(_SLOTS[name][0])])
+    is_variable = int(_SLOTS[name][2] == _VARIABLE)
+    place = _SLOTS[name][0] - is_variable * _FIRST_VARIABLE
+    word = builder.gep(builder.extract_value(state, is_variable), [_WORD(place)])
     return builder.bitcast(word, context.get_value_type(_type_of(name)).as_pointer())
 
 
 @lower_getattr_generic(_StateType)
 def _load(context: Any, builder: Any, kind: Any, state: Any, name: str) -> Any:
-    value = builder.load(_slot(context, builder, state, name))
+    value = builder.load(_slot(context, builder, state, name), align=1)  # which LLVM can prove
     if _SLOTS[name][2] != _VARIABLE:  # so that it is read once, outside any loop
         value.set_metadata("invariant.load", builder.module.add_metadata([]))
     return value
@@ -193,27 +202,57 @@ def attach(typing: Any, address: Any) -> Any:
     """The state at ``State.address``."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(_STATE))
+        table = builder.inttoptr(arguments[0], _WORD.as_pointer())
+        # Then a setting can be read before a loop, even if the loop needs it only at times.
+        size = builder.module.add_metadata([_WORD(8 * len(_SLOTS))])
+        table.set_metadata("dereferenceable", size)
+        return _shared(builder, table)
 
     return _STATE(types.int64), build
 
 
+def _shared(builder: Any, table: Any) -> Any:
+    return cgutils.pack_struct(builder, [table, builder.gep(table, [_WORD(_FIRST_VARIABLE)])])
+
+
+def _copy_variables(builder: Any, source: Any, target: Any) -> None:
+    source, target = (builder.extract_value(state, 1) for state in (source, target))
+    for place in map(_WORD, range(len(_SLOTS) - _FIRST_VARIABLE)):
+        builder.store(builder.load(builder.gep(source, [place])), builder.gep(target, [place]))
+
+
 @intrinsic
-def call_hook(typing: Any, hook: Any, address: Any) -> Any:
-    """Call the compiled function at the address ``hook`` with the state's ``address``."""
+def borrowed(typing: Any, run: Any) -> Any:
+    """``run`` with a copy of its variables, until the caller returns or calls :func:`give_back`.
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)])
-        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), [arguments[1]])
-
-    return types.void(types.int64, types.int64), build
-
-
-@intrinsic
-def as_bits(typing: Any, pointer: Any) -> Any:
-    """A pointer to floats as one to whole numbers, which order as floats above zero do."""
+    No array can overlap the copy, so LLVM keeps it in registers, unless a ``part`` is given it.
+    """
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(arguments[0], ir.IntType(64).as_pointer())
+        room = cgutils.alloca_once(builder, _WORD, len(_SLOTS) - _FIRST_VARIABLE)
+        own = builder.insert_value(arguments[0], room, 1)
+        _copy_variables(builder, arguments[0], own)
+        return own
 
-    return types.CPointer(types.int64)(pointer), build
+    return _STATE(_STATE), build
+
+
+@intrinsic
+def lender(typing: Any, run: Any) -> Any:
+    """The state that ``run`` was borrowed from, with the variables as they were then."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _shared(builder, builder.extract_value(arguments[0], 0))
+
+    return _STATE(_STATE), build
+
+
+@intrinsic
+def give_back(typing: Any, run: Any) -> Any:
+    """Write a borrowed state's variables to the table."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        shared = _shared(builder, builder.extract_value(arguments[0], 0))
+        _copy_variables(builder, arguments[0], shared)
+
+    return types.void(_STATE), build

@@ -17,13 +17,12 @@ from wellworn.agents.engine.stepping.attempts import (
 from wellworn.agents.engine.stepping.changes import become, commit, discard, set_timer
 from wellworn.agents.engine.stepping.hits import sample_hits
 from wellworn.agents.engine.stepping.links import filter_lists, is_linked, readiness
-from wellworn.agents.engine.stepping.rescaling import dampen, rescale
+from wellworn.agents.engine.stepping.pointers import call_hook
 from wellworn.agents.engine.stepping.state import (
     ASK,
     IMMUNE,
     SUSCEPTIBLE,
     attach,
-    call_hook,
 )
 from wellworn.agents.rules.waiting import NEVER, wins_tie
 
@@ -34,8 +33,8 @@ PAUSED, OVER, TURNS, NO_ROOM, REFUSED = range(5)
 PATIENCE = 10_000  # steps in a row whose every offer was refused
 
 
-@part
-def advance(address: int, until: int, most_steps: int) -> int:
+@lean
+def _advance(address: int, until: int, most_steps: int) -> int:
     """Go on to the end of step ``until``, taking at most ``most_steps`` and no quiet one."""
     run = attach(address)
     while True:
@@ -51,7 +50,7 @@ def advance(address: int, until: int, most_steps: int) -> int:
         if run.stage in (ASKING, STEPPING):
             asking = run.stage == ASKING
             if (run.asking and run.n_asks) if asking else (run.stepping and run.now):
-                if not prepare_turns(address):
+                if not _prepare_turns(run):
                     return NO_ROOM
                 if not asking:
                     run.still, run.drew = run.settles and not run.thinned, 0
@@ -69,7 +68,7 @@ def advance(address: int, until: int, most_steps: int) -> int:
             run.stage = STEPPING
             continue
         run.stage = BETWEEN
-        if is_over(address):
+        if _is_over(run):
             return OVER
         if run.endless and run.refusals >= PATIENCE:
             return REFUSED
@@ -94,9 +93,8 @@ def _next_step(run: Any, until: int) -> int:
 
 
 @part
-def prepare_turns(address: int) -> bool:
+def _prepare_turns(run: Any) -> bool:
     """Bring the links that rules see up to date. Returns False if there is no room for them."""
-    run = attach(address)
     if run.hindered and run.looks and run.seen_stale:
         if run.seen_room < max(run.pool_used, 1):
             return False
@@ -183,9 +181,8 @@ def _count_exposure(run: Any, user: int, arc: int) -> None:
 
 
 @part
-def is_over(address: int) -> bool:
+def _is_over(run: Any) -> bool:
     """Whether nothing more can happen. The search starts from the last user who was still busy."""
-    run = attach(address)
     if run.stepping and not run.still:
         return False
     for _ in range(run.n_users):
@@ -208,34 +205,34 @@ def mark_senders(address: int, sending: np.ndarray) -> None:
         kind, start = run.cells[user], run.starts[user]
         if 0 <= kind < run.memes and run.since[user] < run.now <= last_attempt(run, user):
             for slot in range(start, start + run.sizes[user]):
-                other = run.pool[slot]
+                other = np.int64(run.pool[slot])
                 adopted_now = run.cells[other] >= 0 and run.since[other] == run.now
                 sending[user] |= adopted_now or can_take(run, other, kind, run.now)
 
 
-START, OFFER, DAMPEN, COMMIT, DISCARD, FLIP, BECOME, RESCALE = range(8)
+ADVANCE, IS_OVER, START, OFFER, COMMIT, DISCARD, FLIP, BECOME = range(8)
 
 
 @part
-def request(address: int, what: int, values: np.ndarray, number: float) -> bool:
-    """What Python asks for between steps."""
+def request(address: int, what: int, values: np.ndarray, one: int, other: int) -> int:
+    """What Python asks for. It is one kernel, so that what the jobs share is compiled once."""
     run = attach(address)
+    if what == ADVANCE:
+        return _advance(address, one, other)
+    if what == IS_OVER:
+        return _is_over(run)
     if what == START:
         for user in range(run.n_users if run.background else 0):
             set_timer(run, user)
     elif what == OFFER:  # pairs of a user and a kind
         for index in range(0, len(values), 2):
             offer(run, values[index], values[index + 1], -1, -1)
-    elif what == DAMPEN:  # sorted arcs
-        dampen(run, values, number)
-    elif what == RESCALE:
-        rescale(run)
     elif what == COMMIT:
         return _commit(run)
     elif what == DISCARD:
         discard(run)
     elif what == BECOME:
-        become(run, values[0], values[1], -1)
+        become(run, one, other, -1)
     elif what == FLIP:
-        return is_linked(run, values[0], values[1]) and flip(run, values[0], values[1], 3)
+        return is_linked(run, one, other) and flip(run, one, other, 3)
     return True
