@@ -154,22 +154,27 @@ class Society:
             self.roster.fill()
         return self.roster
 
-    def field(self, name: str) -> np.ndarray:
-        """Everyone's value of a field, or of ``adopted``, ``meme`` or ``user_class``."""
+    def field(self, name: str, users: Any = slice(None)) -> np.ndarray:
+        """These users' values of a field, or of ``adopted``, ``meme`` or ``user_class``."""
         known_names("field", [name], [*self.columns, "adopted", "meme", "user_class"])
-        state = self.run.cells[STATE]
-        adopted = (state >= 0) & (state < self.run.memes)
         if name in ("adopted", "meme"):
+            state = self.run.cells[STATE, users]
+            adopted = (state >= 0) & (state < self.run.memes)
             return adopted if name == "adopted" else np.where(adopted, state, np.nan)
         if name == "user_class":
-            return np.array([cls.__name__ for cls in self.population.classes], object)[
-                self.run.classes
-            ]
+            names = np.array([cls.__name__ for cls in self.population.classes], object)
+            return names[self.run.classes[users]]
         row, kind, _ = self.columns[name]
         if kind == "object":
-            return np.fromiter((getattr(user, name) for user in self.agents().users), object)
-        values = self.bits.values(kind, self.run.cells[row].copy())
+            return np.fromiter((getattr(user, name) for user in self.agents().users), object)[users]
+        values = self.bits.values(kind, self.run.cells[row, users].copy())
         return np.array([*self.network.ids, None], object)[values] if kind == "user" else values
+
+    def codes(self, name: str) -> np.ndarray | None:
+        """If a field is text, a number from 0 for each user's value: those are quick to count."""
+        if name in self.columns and self.columns[name].kind == "symbol":
+            return self.run.cells[self.columns[name].row]
+        return self.run.classes if name == "user_class" else None
 
     def ever_adopted(self) -> np.ndarray:
         """By user, whether they have adopted so far."""

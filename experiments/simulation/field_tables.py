@@ -4,6 +4,7 @@ No run's users are kept, since every run can be made again exactly. So each of t
 about as long as the ensemble did, and memory for itself alone.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ import pandas as pd
 from wellworn.environments.errors import InputError, whole
 from wellworn.environments.memory import must_fit
 from wellworn.environments.model.finished import UnwatchedModel
+from wellworn.environments.model.society import Society
 from wellworn.experiments.execution.threads import in_threads
 from wellworn.experiments.metrics.intervals import estimate
 from wellworn.experiments.simulation.recording import Simulation, compiled_if_possible
@@ -98,14 +100,23 @@ def course(simulation: Simulation, reach: np.ndarray, name: str, steps: int | No
         rows = []
         for step in range(last + 1):
             model.skip_to(step)
-            values = model.society.field(name)
-            is_text = values.dtype == object
-            rows.append(
-                pd.Series(values).value_counts(normalize=True, dropna=False).to_dict()
-                if is_text
-                else {name: np.nanmean(values)}
-            )
+            rows.append(_summary(model.society, name))
         return pd.DataFrame(rows)
 
     runs = pd.concat(_replay(simulation, reach, follow, finish=False)).fillna(0)
     return runs.groupby(level=0).mean().rename_axis("step")
+
+
+def _summary(society: Society, name: str) -> dict[Any, float]:
+    """A field's mean over the users; or for text each value's share, the commonest first."""
+    if (codes := society.codes(name)) is None:
+        values = society.field(name)
+        if values.dtype == object:
+            return pd.Series(values).value_counts(normalize=True, dropna=False).to_dict()
+        return {name: np.nanmean(values) if values.dtype == float else values.mean()}
+    _, holders, counts = np.unique(codes, return_index=True, return_counts=True)
+    order = np.lexsort((holders, -counts))
+    shares: dict[Any, float] = defaultdict(float)
+    for value, count in zip(society.field(name, holders[order]), counts[order], strict=True):
+        shares[value] += count / len(codes)  # two classes may have one name
+    return shares

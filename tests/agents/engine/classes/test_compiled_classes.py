@@ -142,6 +142,17 @@ def test_compiled_equals_uncompiled(users, arguments):
     assert state_of(compiled) == state_of(plain)
 
 
+def test_draws_that_are_made_ahead_are_those_of_python_in_a_crowd():
+    network = random_network(300, 400, 1).with_labels(party=["red", None, "blue"] * 100)
+    users = {"user_class": ww.Population({Citizen: 0.7, Agitator: 0.3}), "width": 0.7}
+    spread = ww.Cascade(n_seeds=30, probability=0.3, steps=3)
+    compiled, plain = (
+        stepped_model(network=network, spread=spread, rng=1, **users, compile=each)
+        for each in (True, False)
+    )
+    assert compiled.compiled and state_of(compiled) == state_of(plain)
+
+
 class Clannish(ww.User):
     met: int = 0
     rounds_seen: int = 0
