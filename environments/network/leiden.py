@@ -95,7 +95,7 @@ def _share_out(
     firsts = np.unique(before[:-1] // LINKS_IN_A_TASK, return_index=True)[1].tolist()
     ranges = pairwise([*firsts, len(before) - 1])
     with ThreadPoolExecutor(usable_cores()) as pool:
-        for _ in pool.map(lambda ends: task(*ends, before.item(ends[0])), ranges):
+        for _ in pool.map(lambda ends: task(ends[0], ends[1], before.item(ends[0])), ranges):
             advance(0)
 
 
