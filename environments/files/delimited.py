@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import batched, chain, islice
 from typing import IO, Any, NamedTuple
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from wellworn.environments.cores import usable_cores
 from wellworn.environments.errors import MAX_LINKS, InputError, whole
 from wellworn.environments.files.output import FORMULA_START
 from wellworn.environments.files.source import lines_of
@@ -24,7 +26,7 @@ REMARK = r"^\s*[#%]([\s#%]|$)"  # a comment for certain, where "#word" may be an
 REST = "rest"  # the column that holds whatever follows a row's own cells
 _TWO_TAGS = re.compile(r"\s*#\w+[\s,;|]+#\w")  # a link between hashtags
 _PLAIN = b"0123456789 \t\r\n"
-_BLOCK_BYTES, _BATCH_ROWS = 2**19, 20_000
+_BLOCK_BYTES, _BLOCKS_AT_ONCE, _BATCH_ROWS = 2**19, 32, 20_000
 
 
 class Row(NamedTuple):
@@ -54,15 +56,18 @@ def parse(data: bytes, layout: Layout, format: str, exact: bool = False) -> Tabl
     body = data[sum(len(line.encode()) for line in islice(lines_of(data), layout.above)) :]
     spaced, above, skipped = layout.separator == " ", layout.above, Counter[str]()
     parts = [_part([pa.array([], TEXT)] * layout.width, [])]
-    with progress("Reading", len(body)) as advance:
-        for block in _blocks(body):
-            block = block.replace(b"\t", b" ") if spaced and b'"' not in block else block
-            count = count_lines(block)
-            whole("the number of lines", above + count, most=MAX_LINKS)
-            quick = _by_arrow(block, above, count, layout)
-            parts += quick or _by_line(block, above, layout, skipped)
-            above += count
-            advance(len(block))
+    with progress("Reading", len(body)) as advance, ThreadPoolExecutor(usable_cores()) as pool:
+        for batch in batched(_blocks(body), _BLOCKS_AT_ONCE):
+            tried = []
+            for block in batch:
+                block = block.replace(b"\t", b" ") if spaced and b'"' not in block else block
+                count = count_lines(block)
+                whole("the number of lines", above + count, most=MAX_LINKS)
+                tried.append((block, above, pool.submit(_by_arrow, block, above, count, layout)))
+                above += count
+            for block, before, quick in tried:
+                parts += quick.result() or _by_line(block, before, layout, skipped)
+                advance(len(block))
     lines, *columns = pa.concat_tables(parts, promote_options="default").columns
     padded = not (exact or spaced) and (b" " in body or not body.isascii())
     escaped = not spaced and b"'" in body

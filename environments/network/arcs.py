@@ -14,11 +14,11 @@ def gather_arcs(
     """The arcs among ``n`` users, whether opposite links were added up, and notes for a person."""
     if len(start) != len(end):
         raise InputError(f"there are {len(start):,} senders for {len(end):,} receivers")
-    weight = _checked_weights(weights, len(start))
+    weight = None if weights is None else _checked_weights(weights, len(start))
     if own := np.count_nonzero(start == end):
         keep = start != end
-        start, end, weight = start[keep], end[keep], weight[keep]
-    arcs = _summed(start, end, weight, n)
+        start, end, weight = start[keep], end[keep], None if weight is None else weight[keep]
+    arcs = _counted(start, end, n) if weight is None else _summed(start, end, weight, n)
     counts = {"self-links dropped": own, "repeated links added up": len(start) - arcs.nnz}
     merged = 0
     if not directed and is_symmetric(arcs):
@@ -28,6 +28,20 @@ def gather_arcs(
         counts["opposite links added up"] = merged = one_way - arcs.nnz // 2
     notes = tuple(f"{what}: {count:,}" for what, count in counts.items() if count)
     return arcs, merged > 0, notes
+
+
+def _counted(start: np.ndarray, end: np.ndarray, n: int) -> sparse.csr_array:
+    """Links without weights are sorted as one number each, whose memory then holds the weights."""
+    pairs = start.astype(np.int64)
+    pairs <<= 32
+    pairs |= end
+    pairs.sort()
+    indptr = pairs.searchsorted(np.arange(n + 1) << 32).astype(np.int32)
+    ends, ones = pairs.astype(np.int32), pairs.view(float)
+    ones[:] = 1
+    arcs = sparse.csr_array((ones, ends, indptr), (n, n))
+    arcs.sum_duplicates()
+    return arcs
 
 
 def _summed(start: np.ndarray, end: np.ndarray, weight: np.ndarray, n: int) -> sparse.csr_array:
@@ -57,7 +71,7 @@ def is_symmetric(arcs: sparse.csr_array) -> bool:
 
 def _checked_weights(weights: Any, count: int) -> np.ndarray:
     try:
-        weight = np.ones(count) if weights is None else np.asarray(weights, dtype=float)
+        weight = np.asarray(weights, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"weights must be numbers: {error}") from None
     if weight.shape != (count,):

@@ -72,7 +72,8 @@ def _work_out(network: Network, cascade: Cascade) -> LinkProbabilities:
         )
     chances = _by_meme(chances, cascade)
     worth = attention(attempts, fade) if fade else attempts
-    ever = chances if attempts <= 1 else _in_any_of(worth, chances)
+    ever = chances.copy() if attempts <= 1 else _in_any_of(worth, chances)
+    ever *= DRAWS
     # The unluckiest draw waits log(2 × DRAWS) / chance steps, and a path has under n links.
     lowest = float(chances.min(initial=1, where=chances > 0))
     longest_wait = min(max(attempts, 1), math.inf if fade else math.log(2 * DRAWS) / lowest + 1)
@@ -81,8 +82,8 @@ def _work_out(network: Network, cascade: Cascade) -> LinkProbabilities:
         receivers=_padded(network.receivers),
         chances=chances,
         chance=lowest if (chances == lowest).all() else 0.0,
-        thresholds=_padded(np.rint(ever * DRAWS)),
         alike=bool((ever[MEME] == ever[MEME, :1]).all()),
+        thresholds=_padded(np.rint(ever, out=ever)),
         shares=shares,
         attempts=attempts,
         fade=fade,
@@ -172,7 +173,10 @@ def _weights_as_chances(network: Network) -> np.ndarray:
 def _in_any_of(attempts: Any, chances: np.ndarray) -> np.ndarray:
     """1 - (1 - chance) ** attempts, accurate for the tiniest chances."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.nan_to_num(-np.expm1(attempts * np.log1p(-chances)), copy=False)
+        result = -chances  # the rest is in place, since it is as large as the network
+        np.multiply(np.log1p(result, out=result), attempts, out=result)
+        np.negative(np.expm1(result, out=result), out=result)
+    return np.fmax(result, 0, out=result)  # no attempt at a certainty gives NaN
 
 
 def _padded(values: np.ndarray) -> np.ndarray:
