@@ -99,6 +99,11 @@ def test_an_editable_install_sees_new_files_and_adds_one_name(clone, tmp_path, b
     subprocess.run([python, "-I", "-c", script], cwd=tmp_path, check=True)
 
 
+def test_a_clone_that_hides_the_installed_package_says_so(clone):
+    run = subprocess.run([sys.executable, "-c", "import wellworn"], cwd=clone, capture_output=True)
+    assert b"a clone that is not installed" in run.stderr
+
+
 def test_a_copy_in_place_of_a_link_is_refused(clone, capfd):
     shutil.copytree(clone / "agents", clone / "wellworn" / "agents")
     with pytest.raises(subprocess.CalledProcessError):
