@@ -56,9 +56,8 @@ def fit_all(
         Cut.of(log.reposts.times, split)
     options["split"] = split if network is None else None
     parts: dict[str, Result | str] = dict.fromkeys(QUESTIONS, "")
-    rows = (
-        log if options.get("end") is None else log.until(observed(log.events, options["end"]).end)
-    )
+    end = options.get("end")
+    rows = log if end is None else log.until(observed(log.events, end).end)
     source = source_of(rows, network, **learning or {}, rng=rng, threads=threads)
 
     def attempt(name: str, fit: Callable[[], Result], excuse: type[InputError]) -> None:

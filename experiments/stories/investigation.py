@@ -111,10 +111,8 @@ class _Inquiry:
         self.runs: dict[str, Any] = {"rng": rng, "threads": threads}
         self.choice = most_telling(log, story)
         self.parts = Parts(log, self.choice)
-        self.missing, self.source = (
-            self.parts.missing,
-            source_of(log, network, None, camps, **self.runs),
-        )
+        self.missing = self.parts.missing
+        self.source = source_of(log, network, None, camps, **self.runs)
         self.is_over = self.choice.is_asked and bool(silence(log, self.choice.story))
 
     def _try(self, name: str, find: Any, *arguments: Any, **options: Any) -> Any:

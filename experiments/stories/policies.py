@@ -158,14 +158,10 @@ class _Work:
     def _gather(self, log: ReplayLog, name: str, order: np.ndarray, parts: list[Any]) -> Tried:
         """Put the groups together in the log's order, and count the users who are touched."""
         reach, stays, exposed, acted, kept = map(np.concatenate, zip(*parts, strict=True))
-        (bounds, rows), spared = (
-            self.replayers[0].attribution.rows_of(order),
-            np.ones(log.network.n_users),
-        )
-        # A story's first posts were made, even if a policy took them down at once.
-        kept |= (log.ticks[rows] == log.starts[order].repeat(np.diff(bounds))) & (
-            log.adoptions.parents[rows] < 0
-        )
+        bounds, rows = self.replayers[0].attribution.rows_of(order)
+        is_first = log.ticks[rows] == log.starts[order].repeat(np.diff(bounds))
+        kept |= is_first & (log.adoptions.parents[rows] < 0)  # posted, even if taken down at once
+        spared = np.ones(log.network.n_users)
         for world in self.policies[name].worlds:
             own, acted = np.hsplit(acted, [len(world.acts)])
             if own.any():

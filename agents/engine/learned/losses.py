@@ -37,10 +37,8 @@ def losses(voices: Voices, batch: Batch) -> np.ndarray:
     done, offers = 0, FIRST_OFFERS
     while done < batch.keys.size:  # draws are keyed, so the run that had no room is made again
         room, arcs = new_room(voices, batch, offers), np.empty((offers, 2), np.uint32)
-        done, offers = (
-            _until_full(voices, batch, done, room, arcs, dominators, sums, lost),
-            8 * offers,
-        )
+        done = _until_full(voices, batch, done, room, arcs, dominators, sums, lost)
+        offers *= 8
     return lost
 
 
@@ -101,11 +99,8 @@ def _add_up(
         sums[LOST, place] = sums[NET, place] = sums[MADE_UP, place] = 0.0
     raise_to_dominators(dominators, arcs)
     for row in range(size - 1, -1, -1):
-        above, sender, strand = (
-            dominators[row + 1],
-            np.int64(take.senders[row]),
-            np.int64(take.causes[row]),
-        )
+        sender, strand = np.int64(take.senders[row]), np.int64(take.causes[row])
+        above = dominators[row + 1]
         whole, net = sums[LOST, row + 1] + 1, sums[NET, row + 1] + 1 - later
         sums[LOST, above] += whole
         sums[NET, above] += net

@@ -39,16 +39,10 @@ def join(kinds: list[Kind]) -> Audiences:
         speakers.append(own[0] if kept.all() else own[0][kept])
         members.append(own[1] if kept.all() else own[1][kept])
         codes.append(np.full(np.count_nonzero(kept), code, np.int32))
-    sides = _stacked(speakers).tocsc(), _stacked(members)
-    arrays = [
-        array
-        for side in sides
-        for array in (
-            side.indptr.astype(np.int64),
-            side.indices.astype(np.int32, copy=False),
-            side.data,
-        )
-    ]
+    arrays = []
+    for side in (_stacked(speakers).tocsc(), _stacked(members)):
+        indices = side.indices.astype(np.int32, copy=False)
+        arrays += [side.indptr.astype(np.int64), indices, side.data]
     return Audiences(*arrays, np.concatenate(codes))  # type: ignore[call-arg]
 
 
