@@ -1,19 +1,16 @@
 """Reading and writing files.
 
-Edge lists are read on one core, in a warm process, by `read_network` and by NetworkX's
-`read_edgelist`; the best of 5 is taken, and the two networks are checked equal. CA-GrQc has a
-line with another separator. Exports are of SCCP 4(a), and are checked to read back equal. The
-last row is one whole process, from start-up: it reads a generated list of the Higgs follower
-graph's size (heavy-tailed popularity, 20 groups), finds the core and the communities, and runs the
-default cascade 100 times on all cores.
+Edge lists are read in a warm process, by `read_network`, which parses on all cores, and by
+NetworkX's `read_edgelist`; the best of 5 is taken, and the two networks are checked equal. CA-GrQc
+has a line with another separator. Exports are of SCCP 4(a), and are checked to read back equal. The
+last two rows are each a whole process, from start-up: it reads a generated list of the Higgs
+follower graph's size (heavy-tailed popularity, 20 groups), finds the core and the communities, and
+runs the default cascade 100 times on all cores.
 """
 
-import mmap
 import sys
 import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -41,28 +38,18 @@ print(network.n_users, network.n_links, ensemble.reach.mean())
 """
 
 
-def megabytes_of_descendants(pid: int | str) -> float:
-    total = 0.0
-    with suppress(OSError):  # it has just ended
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in listing.read_text().split():
-                pages = int(Path(f"/proc/{child}/statm").read_text().split()[1])
-                total += pages * mmap.PAGESIZE / 2**20 + megabytes_of_descendants(child)
-    return total
-
-
-def whole_job(path: Path) -> Row:
-    with ThreadPoolExecutor() as pool:
-        job, peak = pool.submit(process, [sys.executable, "-c", WHOLE_JOB, path]), 0.0
-        while wait([job], timeout=0.05).not_done:
-            peak = max(peak, megabytes_of_descendants("self"))
-    seconds, own_peak, printed = job.result()
+def whole_jobs(path: Path) -> Iterator[Row]:
+    seconds, peak, printed = process([sys.executable, "-c", WHOLE_JOB, path])
     users, links, reach = map(float, printed.split())
-    return Row(
+    yield Row(
         f"read, label and spread 100 times: {users:,.0f} users, {links:,.0f} links, "
         f"mean reach {reach:,.0f}",
-        f"{duration(seconds)}, {max(peak, own_peak) / 1024:.1f} GB",
+        f"{duration(seconds)}, {peak / 1024:.1f} GB",
     )
+    options = ["--reverse", "--runs", "100", "--rng", "1", "--out", path.with_name("results")]
+    seconds, peak, _ = process([sys.executable, "-m", "wellworn", "spread", path, *options])
+    case = "the same by `wellworn spread`, with its report"
+    yield Row(case, f"{duration(seconds)}, {peak / 1024:.1f} GB")
 
 
 def write_follower_graph(path: Path) -> None:
@@ -101,4 +88,4 @@ def rows() -> Iterator[Row]:
             case = f"write, then read, {sccp.n_links:,} links as {ending}"
             yield Row(case, f"{duration(writing)}, {duration(reading)}")
         write_follower_graph(path := Path(folder, "followers.txt"))
-        yield whole_job(path)
+        yield from whole_jobs(path)

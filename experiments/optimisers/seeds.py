@@ -209,7 +209,8 @@ class _Sets:
         Among equals, the first in ``tie_break`` wins.
         """
         rank = np.argsort(tie_break)
-        gains = np.bincount(self.members, minlength=len(self.plan.deadlines))
+        gains = np.zeros(len(self.plan.deadlines), np.int64)
+        np.add.at(gains, self.members, 1)  # bincount would copy them to twice their size
         user_starts = np.r_[0, gains.cumsum()]
         sets = reverse_reachable.sets_by_user(self.starts, self.members, user_starts)
         covered, seeds = np.zeros(len(self.starts) - 1, bool), np.empty(k, np.int64)
@@ -228,5 +229,7 @@ class _Sets:
         return seeds, int(min(ceiling, total / GREEDY))
 
     def covered_by(self, seeds: np.ndarray) -> int:
-        places = np.flatnonzero(np.isin(self.members, seeds, kind="table"))
+        is_seed = np.zeros(len(self.plan.deadlines), bool)
+        is_seed[seeds] = True
+        places = np.flatnonzero(is_seed[self.members])
         return len(np.unique(self.starts.searchsorted(places, side="right")))
