@@ -11,12 +11,14 @@ from typing import Any
 from wellworn.agents.engine import compiling
 from wellworn.experiments.execution.compiling_ahead import LIST, described
 
-JOBS = ("investigate", "fit")
+JOBS = ("investigate", "fit", "demo")
 
 
 def kernels_of(job: str) -> list[Any]:
     """The kernels that a job calls on a made-up log. Only a new process shows them all."""
     import wellworn as ww
+    from wellworn.cli import demo_agent
+    from wellworn.experiments.demo import demo
     from wellworn.experiments.example_log import planted_log
     from wellworn.experiments.fitting.fit_all import fit_all
 
@@ -30,8 +32,10 @@ def kernels_of(job: str) -> list[Any]:
     compiling._Kernel.compile = noting
     if job == "investigate":
         ww.investigate(events, rng=1, threads=1)
-    else:
+    elif job == "fit":
         fit_all(None, events, 1, threads=1)
+    else:
+        demo(demo_agent, 1)
     return called
 
 

@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import loky
-
 from wellworn.environments.files.export import write_network
 from wellworn.environments.files.output import write_csv
 from wellworn.environments.network.network import Network
 from wellworn.experiments.combined import Combined
-from wellworn.experiments.demo_log import FirstLook, planted_and_found, stop_compiling
+from wellworn.experiments.demo_log import FirstLook, planted_and_found
 from wellworn.experiments.example_log import planted_log
+from wellworn.experiments.execution.compiling_ahead import compile_ahead
 from wellworn.experiments.simulation.sampling import sample_reach
 from wellworn.experiments.simulation.whatif import compare
 
@@ -40,19 +39,15 @@ def demo(agent: Any, rng: int) -> Demo:
         agent: The module that defines ``Reader``, ``RUMOUR`` and ``SCENARIOS``.
         rng: The seed.
     """
+    compile_ahead("demo", None)
     planted = planted_log(rng)
     events = planted.events
     links = events[["sender", "receiver"]].drop_duplicates()
     network = Network.from_links(links.sender, links.receiver, directed=True)
-    pool = loky.ProcessPoolExecutor(1, initializer=stop_compiling)  # works while this compiles
-    try:
-        looking = pool.submit(FirstLook, events, rng)
-        what_if = compare(
-            network, agent.RUMOUR, agent.SCENARIOS, RUNS, user_class=agent.Reader, rng=rng
-        )
-        found = looking.result()
-    finally:
-        pool.shutdown(kill_workers=True)
+    found = FirstLook(events, rng)
+    what_if = compare(
+        network, agent.RUMOUR, agent.SCENARIOS, RUNS, user_class=agent.Reader, rng=rng
+    )
 
     headline = [
         f"All of this is made up: a log of {len(events):,} posts of {events.story.nunique()} "

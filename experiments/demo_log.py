@@ -1,12 +1,8 @@
 """The demo's investigation, and its findings beside what was planted."""
 
-import sys
-
 import pandas as pd
-from numba.extending import is_jitted
 from scipy.optimize import linear_sum_assignment
 
-from wellworn.environments.interrupts import leave_interrupts_to_parent
 from wellworn.experiments.example_log import Planted
 from wellworn.experiments.phrases import counted, percent
 from wellworn.experiments.stories.accounts import rank_accounts
@@ -47,20 +43,6 @@ class FirstLook(Investigation):
             if text in SHOWN:
                 question = Question(text, answer, *SHOWN[text])
                 self._evidence[text] = Evidence(self.results, question, parts)
-
-
-def stop_compiling() -> None:
-    """Make a worker process run the kernels that it has imported as plain Python, for good.
-
-    So small a log takes Python a moment, where compiling for it would take many seconds.
-    """
-    leave_interrupts_to_parent()
-    for name, module in list(sys.modules.items()):
-        if name.startswith("wellworn."):
-            names = vars(module)
-            names.update({key: each.py_func for key, each in names.items() if is_jitted(each)})
-            if "prefetch" in names:  # a hint to the processor, which Python cannot give
-                names["prefetch"] = lambda *_: None
 
 
 def planted_and_found(planted: Planted, found: Investigation) -> list[str]:

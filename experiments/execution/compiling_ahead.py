@@ -39,9 +39,13 @@ def compile_ahead(job: str, threads: int | None) -> None:
 
 def listed(job: str) -> Iterator[tuple[Any, tuple[Any, ...]]]:
     """A job's kernels that have somewhere to be kept, and their arguments' types, last first."""
-    for name, given in reversed(json.loads(LIST.read_text("utf-8"))[job]):
-        if (kernel := pkgutil.resolve_name(name)).cache:
-            yield kernel, tuple(map(_type_of, given))
+    for name, given in reversed(json.loads(LIST.read_text("utf-8")).get(job, [])):
+        try:
+            kernel, kinds = pkgutil.resolve_name(name), tuple(map(_type_of, given))
+        except (AttributeError, ImportError):  # it has moved since the list was written
+            continue
+        if kernel.cache:
+            yield kernel, kinds
 
 
 def described(kind: Any) -> Any:

@@ -20,7 +20,6 @@ def test_the_demo_finds_what_was_planted_and_leaves_the_files_to_go_on_with(cli,
     events = ww.read_events("wellworn-demo/reposts.csv")
     pd.testing.assert_frame_equal(events, ww.example_log(1))
     result = json.loads(Path("wellworn-demo/record.json").read_text())["result"]
-    # The demo's uncompiled process finds what the compiled kernels do.
     flagged = ww.find_coordination(events, rng=1)
     assert result["log"]["answers"]["Was any of it coordinated?"] == flagged.findings()[0]
 
