@@ -19,16 +19,20 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+REPORTS = 500  # to the progress bar, in each of the two phases
+
 
 def fast_greedy(linked: sparse.csr_array, advance: Callable[[float], object]) -> np.ndarray:
     """For each node, one that stands for its community. ``advance`` is told the share done."""
     groups, size = _Groups(linked), linked.shape[0]
+    stride = size // REPORTS + 1
     for node in range(size):
         for other in groups.links[node]:
             if node < other:
                 groups.file(node, other)
-        advance(0.2 / size)
-    heads = np.arange(size)
+        if node % stride == 0:
+            advance(0.2 * stride / size)
+    heads, merges = np.arange(size), 0
     while groups.queue:
         promised, group = heappop(groups.queue)
         if -promised != groups.promises[group]:
@@ -38,8 +42,9 @@ def fast_greedy(linked: sparse.csr_array, advance: Callable[[float], object]) ->
         groups.promise(group, gain)
         if gain == -promised:
             kept, gone = groups.merge(group, other)
-            heads[gone] = kept
-            advance(0.8 / size)
+            heads[gone], merges = kept, merges + 1
+            if merges % stride == 0:
+                advance(0.8 * stride / size)
     while (heads != (above := heads[heads])).any():
         heads = above
     return heads
