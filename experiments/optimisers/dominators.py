@@ -52,7 +52,10 @@ def _live_arcs(
     parents: np.ndarray,
     arcs: np.ndarray,
 ) -> int:
-    """List the arcs that transmit to users who adopt from ``at`` on, and set who was first."""
+    """List the arcs that transmit to users who adopt from ``at`` on, and set who was first.
+
+    Of senders who arrive together it is the lowest by position, whatever order they are listed in.
+    """
     key, thresholds, found = links_key(run_key, MEME), plan.thresholds[MEME], 0
     for sender in run.order[:count]:
         adopted, end = run.due[sender], plan.indptr[sender + 1]
@@ -67,6 +70,7 @@ def _live_arcs(
                     )
                     arcs[found, 0], arcs[found, 1] = number[sender], number[user]
                     found += step < plan.deadlines[user]
-                    if step == run.due[user]:
+                    parent = np.int64(parents[number[user]])
+                    if step == run.due[user] and (parent == ROOT or sender < run.order[parent - 1]):
                         parents[number[user]] = number[sender]
     return found

@@ -37,6 +37,14 @@ def test_scores_bound_what_a_block_saves_and_are_exact_with_no_horizon(cascade, 
     assert cascade.steps or list(scores[0]) == saved
 
 
+@pytest.mark.parametrize("seeds", [[0, 1], [1, 0]])
+def test_scores_do_not_depend_on_the_order_of_adopters_within_a_step(seeds):
+    network = ww.Network.from_links([0, 1], [2, 2], users=range(3))
+    plan = make_plan(network, ww.Cascade(seeds=seeds, probability=1))
+    score_blocks(plan, 9, 0, 1, 0, new_run(plan), scores := np.zeros((2, 3), np.int64))
+    assert scores.tolist() == [[1, 1, 1], [2, 1, 1]]
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("cascade", [ONCE, RETRYING])
 def test_blocks_come_within_five_percent_of_brute_force(cascade, seed):
