@@ -21,6 +21,7 @@ from numba.core.serialize import dumps
 log = logging.getLogger("wellworn.compiling")
 
 PATIENCE = 60  # seconds to wait for another process that is compiling the same kernel
+SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 
 _IMPORT = re.compile(rb"^(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -44,7 +45,8 @@ class CodeCache(FunctionCache):
     def path(self, signature: Any) -> Path:
         """Where the code for a signature is kept."""
         numbas = self._index_key(str(signature), cpu_target.target_context.codegen())
-        key = repr((numbas, numba.__version__, self._sources, self.role))
+        settings = [getattr(numba.config, name) for name in SETTINGS]
+        key = repr((numbas, numba.__version__, settings, self._sources, self.role))
         name = f"{self._impl.filename_base}.{hashlib.sha256(key.encode()).hexdigest()[:24]}.nbc"
         return Path(self._cache_path, name)
 
@@ -74,15 +76,22 @@ class CodeCache(FunctionCache):
     def turn(self, signature: Any, wait: float = PATIENCE) -> Iterator[bool]:
         """Keep other processes from compiling this too. Gives True if it is this one's to do."""
         path = self.path(signature)
+        lock = path.with_suffix(".lock")
         with contextlib.ExitStack() as stack:
             mine = False
             if not path.exists():
                 from filelock import FileLock
 
                 with contextlib.suppress(OSError, NotImplementedError):  # a timeout is one
-                    stack.enter_context(FileLock(path.with_suffix(".lock"), wait))
+                    stack.enter_context(FileLock(lock, wait))
+                    stack.callback(_remove, lock)  # which is safe only while it is held
                     mine = not path.exists()
             yield mine
+
+
+def _remove(file: Path) -> None:
+    with contextlib.suppress(OSError):
+        file.unlink()
 
 
 def checksum_with_imports(file: str) -> str:

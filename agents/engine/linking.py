@@ -12,7 +12,7 @@ import gc
 from collections.abc import Iterator
 from typing import Any
 
-from numba import types
+from numba import config, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
@@ -31,6 +31,8 @@ def as_one_program() -> Iterator[None]:
 
     It holds the compiler's lock, so no other thread sees the change.
     """
+    if config.DISABLE_JIT:
+        raise RuntimeError("wellworn's engine runs only as compiled code: unset NUMBA_DISABLE_JIT")
     with global_compiler_lock, contextlib.ExitStack() as undo:
         codegen = cpu_target.target_context.codegen()
         if codegen._library_class is not _Library:

@@ -29,12 +29,21 @@ def compile_ahead(job: str, threads: int | None) -> None:
     """Start processes for those of a job's kernels that are not yet compiled, if there are any."""
     if (threads := thread_count(threads)) < 2:
         return
-    missing = sum(not kernel.cache.path(given).exists() for kernel, given in listed(job))
+    caches = [(kernel.cache, given) for kernel, given in listed(job)]
+    missing = [(cache, given) for cache, given in caches if not cache.path(given).exists()]
+    atexit.register(_clear_locks, missing)
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    for _ in range(min(threads - 1, MOST_PROCESSES, missing)):
+    for _ in range(min(threads - 1, MOST_PROCESSES, len(missing))):
         process = subprocess.Popen([sys.executable, "-P", "-m", __name__, job], **quiet)  # type: ignore[call-overload]
         atexit.register(process.wait)
         atexit.register(process.kill)  # the last to be registered is the first to be called
+
+
+def _clear_locks(kernels: list[tuple[Any, Any]]) -> None:
+    """A process that is killed leaves its lock's file. Taking the turn removes it."""
+    for cache, given in kernels:
+        with cache.turn(given, wait=0):
+            pass
 
 
 def listed(job: str) -> Iterator[tuple[Any, tuple[Any, ...]]]:

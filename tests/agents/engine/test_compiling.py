@@ -84,6 +84,25 @@ def test_a_damaged_cache_is_rebuilt(run, tmp_path):
     assert [run(), run()] == ["2 1 1 1 compiled", "2 1 1 1 cached"]
 
 
+def test_code_with_bounds_checks_is_kept_apart_and_no_lock_is_left(tmp_path, monkeypatch):
+    def last_of(values, count):
+        return values[count - 1]
+
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr("numba.config.BOUNDSCHECK", 0)
+    assert kernel(last_of)(np.arange(3)[:2], 3) == 2
+    monkeypatch.setattr("numba.config.BOUNDSCHECK", 1)
+    with pytest.raises(IndexError):
+        kernel(last_of)(np.arange(3)[:2], 3)
+    assert [path.suffix for path in tmp_path.glob("*/*")] == [".nbc", ".nbc"]
+
+
+def test_turning_the_compiler_off_is_refused_by_name(monkeypatch):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", 1)
+    with pytest.raises(RuntimeError, match="unset NUMBA_DISABLE_JIT"):
+        kernel(lambda number: number + 1)(1)
+
+
 def test_what_kernels_call_is_compiled_once_and_made_machine_code_only_with_them(capsys):
     @kernel
     def inner(number):

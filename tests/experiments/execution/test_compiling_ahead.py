@@ -1,7 +1,9 @@
 import json
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from types import SimpleNamespace
 
 import numba
 import pytest
@@ -47,3 +49,16 @@ def test_processes_start_only_for_what_is_missing_and_skip_what_another_is_doing
         compiling_ahead.compile_listed("job")
     assert not first.overloads and second.overloads and processes(8) == 1
     assert first(1) == 2 and processes(8) == 0
+
+
+def test_the_lock_of_a_process_that_was_killed_is_removed_at_exit(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    unfinished, given, at_exit = kernel(lambda number: number), (numba.int64,), ExitStack()
+    lock, start = unfinished.cache.path(given).with_suffix(".lock"), subprocess.Popen
+    monkeypatch.setattr(compiling_ahead, "listed", lambda job: [(unfinished, given)])
+    monkeypatch.setattr("subprocess.Popen", lambda line, **_: start([line[0], "-Sc", ""]))
+    monkeypatch.setattr(compiling_ahead, "atexit", SimpleNamespace(register=at_exit.callback))
+    with at_exit:
+        compile_ahead.__wrapped__("job", 2)
+        lock.touch()
+    assert not lock.exists()
