@@ -11,7 +11,7 @@ from typing import Any
 from wellworn.agents.engine import compiling
 from wellworn.experiments.execution.compiling_ahead import LIST, described
 
-JOBS = ("investigate", "fit", "demo")
+JOBS = ("investigate", "fit", "demo", "spread")
 
 
 def kernels_of(job: str) -> list[Any]:
@@ -34,8 +34,11 @@ def kernels_of(job: str) -> list[Any]:
         ww.investigate(events, rng=1, threads=1)
     elif job == "fit":
         fit_all(None, events, 1, threads=1)
-    else:
+    elif job == "demo":
         demo(demo_agent, 1)
+    else:
+        chain = ww.Network.from_links(range(50), range(1, 51))
+        ww.simulate(chain, ww.Cascade(steps=500), rng=1, threads=1).tables()
     return called
 
 

@@ -87,5 +87,10 @@ def rows() -> Iterator[Row]:
             assert network == sccp, ending
             case = f"write, then read, {sccp.n_links:,} links as {ending}"
             yield Row(case, f"{duration(writing)}, {duration(reading)}")
-        write_follower_graph(path := Path(folder, "followers.txt"))
+        path = Path(folder, "followers.txt")
+        process([sys.executable, __file__, path])  # a child's peak memory starts at its parent's
         yield from whole_jobs(path)
+
+
+if __name__ == "__main__":
+    write_follower_graph(Path(sys.argv[1]))

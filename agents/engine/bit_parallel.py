@@ -17,7 +17,7 @@ from wellworn.agents.engine.link_hash import BATCH, LANES, WORDS
 from wellworn.agents.engine.plan import MEME, Plan, links_key, pick_seeds
 
 NONE = np.uint64(0)
-KEPT_ARCS = 2**20  # at 64 bytes each
+KEPT_ARCS, ALL_KEPT = 2**20, 2**23  # by one thread and by all, at 64 bytes each
 CACHED = 2**18  # arcs and words of coins, up to which reading them in order gains nothing
 CROWDED = 64  # once one user in this many waits to send, it is quicker to take all users in order
 
@@ -38,10 +38,11 @@ class Lanes(NamedTuple):
     totals: np.ndarray  # by [word, lane]
 
 
-def lanes_for(plan: Plan, runs: int) -> int:
-    """How many runs are best made at once, if a thread has so many to make."""
-    wide = runs >= 2 * WORDS * LANES and max(len(plan.receivers), len(plan.deadlines)) <= KEPT_ARCS
-    return WORDS * LANES if wide else LANES
+def lanes_for(plan: Plan, runs: int, threads: int) -> int:
+    """How many runs each of ``threads`` had best make at once."""
+    rows = max(len(plan.receivers), len(plan.deadlines))
+    fits = rows <= KEPT_ARCS and rows * threads <= ALL_KEPT
+    return WORDS * LANES if fits and runs // threads >= 2 * WORDS * LANES else LANES
 
 
 def new_lanes(plan: Plan, lanes: int) -> Lanes:

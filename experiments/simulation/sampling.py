@@ -123,7 +123,7 @@ def _race(
     winner = new_worker()
     best = in_waves = _seconds_a_run(winner, 0, done)
     covering = reach[:done].mean() > LANE_COVERAGE * len(plan.deadlines)
-    widths = {lanes_for(plan, len(reach) // threads), LANES} if covering else set()
+    widths = {lanes_for(plan, len(reach), threads), LANES} if covering else set()
     for lanes in sorted(widths, reverse=True):
         new_rival = partial(_in_lanes, plan, rng, reach, lanes)
         if (seconds := _seconds_a_run(rival := new_rival(), done, done + lanes)) < best:

@@ -25,6 +25,10 @@ def command(
 ) -> None:
     """Spread a meme over a network, many times."""
     job.start({**cascade.to_dict(), "runs": runs, **reader.settings}, [network])
+    from wellworn.experiments.execution.compiling_ahead import compile_ahead
+
+    if job.out:  # for the report's kernels; it starts before the slower imports
+        compile_ahead("spread", threads)
     from wellworn.experiments.simulation.ensemble import simulate
 
     _, read = job.hide_ids(network=reader.read(network))
