@@ -2,7 +2,8 @@
 
 With rng 1, on all cores, and with the fit, and the earlier one for `choose_blocks`, made
 beforehand. A replay gives both readings of the crowd. The script also prints how near replays
-come to a known truth, which is the table in the manual's page on replays.
+come to a known truth, which is the table in the manual's page on replays. What `choose_blocks`
+achieves moves by some 50 users either way with `rng`, so its rank here is not settled.
 """
 
 import sys
