@@ -36,7 +36,7 @@ class FirstLook(Investigation):
         parts = Parts(log, most_telling(log), missing=dict.fromkeys(LEFT_OUT, reason))
         parts.stories, parts.trace = trace_stories(log), trace(log, parts.choice.story)
         parts.accounts = rank_accounts(log, loss=False, rng=rng)
-        parts.coordination = find_coordination(events, rng=rng)
+        parts.coordination = find_coordination(log, rng=rng)
         super().__init__(parts, rng)
         self.answers = {text: self.answers[text] for text in SHOWN}
         for text, answer, *_ in QUESTIONS:

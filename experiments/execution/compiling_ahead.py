@@ -65,9 +65,8 @@ def described(kind: Any) -> Any:
     if isinstance(kind, types.BaseTuple):
         return [described(each) for each in kind]
     if isinstance(kind, types.Array):
-        return f"{described(kind.dtype)} {kind.ndim} {kind.layout}" + " readonly" * (
-            not kind.mutable
-        )
+        access = "" if kind.mutable else " readonly"
+        return f"{described(kind.dtype)} {kind.ndim} {kind.layout}{access}"
     if isinstance(kind, types.Record):
         return ",".join(f"{name}={each}" for name, each in kind.members)
     return str(kind)
